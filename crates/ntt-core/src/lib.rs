@@ -1,0 +1,5 @@
+//! The core of ringmill.
+
+mod error;
+
+pub use error::{Error, ErrorKind, Result};
