@@ -1,5 +1,27 @@
-//! The core of ringmill.
+//! The core of ringmill: modular arithmetic, the [`Backend`] trait, and polynomials on a device.
+//!
+//! From the bottom up:
+//!
+//! - [`arithmetic`]: moduli, reductions, primes and roots of unity.
+//! - [`memory`]: pooled device buffers, and views of them.
+//! - [`backend`]: the trait that a device implements, with its plans and arguments.
+//! - [`composite`]: products and key switching, written in the trait's primitives.
+//! - [`reference`](mod@reference): the backend that defines every result.
+//! - [`Device`], [`Ring`] and [`Poly`]: what users hold.
 
+pub mod arithmetic;
+pub mod backend;
+pub mod composite;
+mod device;
 mod error;
+pub mod memory;
+mod poly;
+pub mod reference;
+mod ring;
 
+pub use arithmetic::ntt_primes;
+pub use backend::{Backend, DeviceInfo};
+pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use poly::{Coeff, Eval, Poly};
+pub use ring::{Ring, RingBuilder};

@@ -1,0 +1,26 @@
+//! Arithmetic on single words, from which backends build their tables.
+
+mod modulus;
+mod montgomery;
+mod primes;
+mod shoup;
+mod transform;
+
+pub use modulus::{MAX_MODULUS_BITS, Modulus};
+pub use montgomery::Montgomery;
+pub use primes::{is_prime, nearest_primes, ntt_primes};
+pub use shoup::Shoup;
+pub use transform::{TransformSpec, check_degree, reverse_bits};
+
+/// `x − bound` if `x ≥ bound`, else `x`, without a branch. Needs `x < 2·bound ≤ 2^64`.
+#[inline(always)]
+pub fn subtract_if_above(x: u64, bound: u64) -> u64 {
+    let (difference, borrowed) = x.overflowing_sub(bound);
+    std::hint::select_unpredictable(borrowed, x, difference)
+}
+
+/// The high word of `a · b`.
+#[inline(always)]
+fn mul_high(a: u64, b: u64) -> u64 {
+    ((u128::from(a) * u128::from(b)) >> 64) as u64
+}

@@ -1,0 +1,47 @@
+//! Montgomery reduction, for products in which neither operand is fixed.
+
+use super::{Modulus, mul_high, subtract_if_above};
+
+/// An odd modulus with its inverse modulo `2^64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Montgomery {
+    q: u64,
+    inverse: u64,
+}
+
+impl Montgomery {
+    /// `None` if the modulus is even.
+    pub fn new(modulus: &Modulus) -> Option<Self> {
+        let q = modulus.value();
+        // An odd q is its own inverse modulo 8, and each Newton step doubles the correct bits.
+        let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(q.wrapping_mul(x)));
+        (q % 2 == 1).then(|| Self {
+            q,
+            inverse: (0..5).fold(q, step),
+        })
+    }
+
+    /// `1/q mod 2^64`. Its low bits are the inverse for narrower words.
+    #[inline]
+    pub fn inverse(&self) -> u64 {
+        self.inverse
+    }
+
+    /// `x / 2^64 mod q`, left in `(0, 2q)`. Needs `x < q · 2^64`.
+    ///
+    /// `m · q` has the low word of `x`, so their difference over `2^64` is the difference of their
+    /// high words, and both of those are below `q`.
+    #[inline]
+    pub fn reduce_lazy(&self, x: u128) -> u64 {
+        let high = (x >> 64) as u64;
+        debug_assert!(high < self.q);
+        let m = (x as u64).wrapping_mul(self.inverse);
+        high + self.q - mul_high(m, self.q)
+    }
+
+    /// `a · b / 2^64 mod q`, in `[0, q)`. Needs `b < q`; `a` is any word.
+    #[inline]
+    pub fn mul(&self, a: u64, b: u64) -> u64 {
+        subtract_if_above(self.reduce_lazy(u128::from(a) * u128::from(b)), self.q)
+    }
+}

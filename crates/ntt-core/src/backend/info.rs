@@ -1,0 +1,64 @@
+//! What a device says of itself.
+
+use crate::arithmetic::{MAX_MODULUS_BITS, Modulus, check_degree};
+use crate::{Result, ensure};
+
+/// A device's name and limits. Work outside the limits is refused, never sent to another device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The name that selects the device, such as `cpu:avx2` or `cuda:0`.
+    pub name: String,
+    /// The hardware, in words.
+    pub description: String,
+    /// Whether software stands in for the hardware.
+    pub simulated: bool,
+    /// The smallest degree.
+    pub min_degree: usize,
+    /// The largest degree.
+    pub max_degree: usize,
+    /// The widest modulus, in bits.
+    pub max_modulus_bits: u32,
+}
+
+impl DeviceInfo {
+    /// A real device for degrees from 2 to 2^20 and moduli of up to 62 bits. Set the fields that differ.
+    pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            simulated: false,
+            min_degree: 2,
+            max_degree: 1 << 20,
+            max_modulus_bits: MAX_MODULUS_BITS,
+        }
+    }
+
+    pub(crate) fn check_degree(&self, degree: usize) -> Result<()> {
+        let Self {
+            name,
+            min_degree,
+            max_degree,
+            ..
+        } = self;
+        ensure!(
+            (min_degree..=max_degree).contains(&&degree) || degree < 2,
+            InvalidDegree,
+            "degree {degree} is outside the range of device {name}: it must be from {min_degree} to {max_degree}"
+        );
+        check_degree(degree, *max_degree)
+    }
+
+    pub(crate) fn check_modulus(&self, modulus: &Modulus) -> Result<()> {
+        ensure!(
+            modulus.bits() <= self.max_modulus_bits,
+            Unsupported,
+            "modulus {} has {} bits, and device {} takes at most {}: use a narrower one or another device",
+            modulus.value(),
+            modulus.bits(),
+            self.name,
+            self.max_modulus_bits
+        );
+        Ok(())
+    }
+}

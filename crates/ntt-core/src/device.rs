@@ -1,0 +1,114 @@
+//! A handle to a backend and its buffer pool.
+
+use std::sync::Arc;
+
+use crate::memory::Pool;
+use crate::{Backend, DeviceInfo, ErrorKind, Result, ensure};
+
+/// Where polynomials live and work is done. Cheap to clone; clones are equal.
+#[derive(Clone)]
+pub struct Device {
+    shared: Arc<Shared>,
+    fused: bool,
+}
+
+struct Shared {
+    /// Before the backend, so that buffers are dropped first.
+    pool: Pool,
+    info: DeviceInfo,
+    backend: Box<dyn Backend>,
+}
+
+impl Device {
+    /// A device on a backend of your own.
+    pub fn new(backend: impl Backend) -> Self {
+        let shared = Shared {
+            pool: Pool::default(),
+            info: backend.info(),
+            backend: Box::new(backend),
+        };
+        Self {
+            shared: Arc::new(shared),
+            fused: true,
+        }
+    }
+
+    /// The name that selects this device.
+    pub fn name(&self) -> &str {
+        &self.shared.info.name
+    }
+
+    /// The device's description and limits.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.shared.info
+    }
+
+    /// Waits for all work given so far, and reports any fault in it.
+    pub fn synchronize(&self) -> Result<()> {
+        self.backend().synchronize()
+    }
+
+    /// Frees the dropped buffers, up to 1 GiB, that the device keeps for reuse.
+    pub fn release_memory(&self) {
+        self.pool().clear();
+    }
+
+    /// Internal. The same device, but with the default of every composite.
+    #[doc(hidden)]
+    pub fn unfused(&self) -> Self {
+        Self {
+            fused: false,
+            ..self.clone()
+        }
+    }
+
+    /// Internal. The backend itself, for a wrapper that passes calls on.
+    #[doc(hidden)]
+    pub fn backend(&self) -> &dyn Backend {
+        &*self.shared.backend
+    }
+
+    pub(crate) fn is_fused(&self) -> bool {
+        self.fused
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.shared.pool
+    }
+
+    /// Runs `allocate`, and once more with the pool emptied if memory was short.
+    pub(crate) fn with_room<T>(&self, allocate: impl Fn(&dyn Backend) -> Result<T>) -> Result<T> {
+        match allocate(self.backend()) {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                self.release_memory();
+                allocate(self.backend())
+            }
+            result => result,
+        }
+    }
+
+    pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
+        ensure!(
+            self == owner,
+            Mismatch,
+            "the operands are on different devices, {} and {}: move one with `to_device`",
+            self.name(),
+            owner.name()
+        );
+        Ok(())
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+}
+
+impl Eq for Device {}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}
