@@ -1,0 +1,287 @@
+//! The command, run as a user runs it.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+/// The prime of `samples/a.txt` and `samples/b.txt`.
+const SAMPLE_PRIME: i128 = (1 << 50) - (1 << 14) + 1;
+
+/// A folder that holds the samples.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        for sample in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples")).unwrap() {
+            let sample = sample.unwrap();
+            fs::copy(sample.path(), desk.0.path().join(sample.file_name())).unwrap();
+        }
+        desk
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ringmill"));
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.0.path());
+        command
+            .env_remove("RINGMILL_DEVICE")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    #[track_caller]
+    fn prints(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{line}: {output:?}"
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&self, line: &str, status: i32, cause: &str) {
+        let output = self.command(line).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(status), "{line}: {message}");
+        assert!(
+            message.contains(cause) && output.stdout.is_empty(),
+            "{line}: {output:?}"
+        );
+    }
+}
+
+fn numbers(text: &str) -> Vec<i128> {
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| line.parse().unwrap()).collect()
+}
+
+/// The product modulo `x^n − sign` and `q`.
+fn schoolbook(a: &[i128], b: &[i128], n: usize, sign: i128, q: i128) -> Vec<i128> {
+    let mut product = vec![0; n];
+    for (i, a) in a.iter().enumerate() {
+        for (j, b) in b.iter().enumerate() {
+            product[(i + j) % n] += a * b * if i + j < n { 1 } else { sign };
+        }
+    }
+    product.iter().map(|c| c.rem_euclid(q)).collect()
+}
+
+#[test]
+fn the_samples_multiply_as_by_schoolbook_under_each_wrap() {
+    let desk = Desk::new();
+    let (a, b) = (numbers(&desk.read("a.txt")), numbers(&desk.read("b.txt")));
+    for (options, n, sign) in [
+        ("", 1024, -1),
+        ("--wrap cyclic", 1024, 1),
+        ("--wrap none", 2047, 0),
+        ("--degree 2048", 2048, -1),
+        ("--device reference", 1024, -1),
+    ] {
+        let printed = desk.prints(&format!(
+            "mul a.txt b.txt --modulus {SAMPLE_PRIME} {options}"
+        ));
+        assert_eq!(
+            numbers(&printed),
+            schoolbook(&a, &b, n, sign, SAMPLE_PRIME),
+            "{options}"
+        );
+    }
+}
+
+#[test]
+fn an_unwrapped_product_takes_any_lengths_and_values() {
+    let desk = Desk::new();
+    // 17 · 2^64 + 3.
+    desk.write("wide", "0x110000000000000003");
+    assert_eq!(
+        desk.prints("mul wide small-b.txt --modulus 0x11 --wrap none"),
+        "15\n16\n4\n7\n"
+    );
+    assert_eq!(desk.prints("mul wide wide --modulus 17 --wrap none"), "9\n");
+}
+
+#[test]
+fn the_transform_evaluates_at_odd_powers_of_the_smallest_root_and_inverts() {
+    let desk = Desk::new();
+    desk.prints("ntt small-a.txt --modulus 17 -o spectrum");
+    // 2 has order 8 modulo 17.
+    let value = |x: i128| (1 + 2 * x + 3 * x * x + 4 * x * x * x) % 17;
+    assert_eq!(
+        numbers(&desk.read("spectrum")),
+        [1, 5, 3, 7].map(|e| value(1 << e))
+    );
+    assert_eq!(
+        desk.prints("ntt spectrum --modulus 17 --inverse"),
+        "1\n2\n3\n4\n"
+    );
+}
+
+#[test]
+fn a_dash_reads_standard_input_and_a_title_gets_a_note() {
+    let desk = Desk::new();
+    let mut command = desk.command("mul - small-a.txt --modulus 17 --degree 4");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(b"Just x\n0 1")
+        .unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.stdout, b"13\n1\n2\n3\n");
+    assert_eq!(
+        output.stderr,
+        b"note: standard input:1: skipped the title `Just x`\n"
+    );
+}
+
+#[test]
+fn bad_input_exits_1_with_its_cause() {
+    let desk = Desk::new();
+    desk.write("typo", "1\n2\nthree\n4\n");
+    desk.write("three", "1 2 3");
+    for (line, cause) in [
+        (
+            "mul typo a.txt --modulus 17",
+            "typo:3: `three` is not an integer",
+        ),
+        ("mul absent a.txt --modulus 17", "cannot read absent"),
+        ("mul three a.txt --modulus 17", "one length"),
+        ("mul three three --modulus 17", "--degree 4"),
+        (
+            "mul three three --modulus 17 --degree 2",
+            "more than --degree 2",
+        ),
+        ("mul three three --modulus 17 --degree 6", "power of two"),
+        (
+            "mul three three --modulus 17 --degree 4294967296",
+            "1048576",
+        ),
+        (
+            "mul three three --modulus 17 --degree 18446744073709551615 --wrap none",
+            "1048576",
+        ),
+        ("mul a.txt b.txt --modulus 17", "12289"),
+        ("mul a.txt b.txt --modulus 2049", "not prime"),
+        ("mul a.txt b.txt --modulus 0", "too small"),
+        ("mul a.txt b.txt --modulus 0xffffffff00000001", "64 bits"),
+        ("mul a.txt b.txt --modulus 0x100000000000000001", "69 bits"),
+        (
+            "mul a.txt b.txt --modulus 12289 --device abacus",
+            "reference",
+        ),
+        (
+            "mul a.txt b.txt --modulus 12289 -o absent/out",
+            "cannot write absent/out",
+        ),
+        ("ntt three --modulus 17", "power of two"),
+    ] {
+        desk.fails(line, 1, cause);
+    }
+}
+
+#[test]
+fn bad_usage_exits_2() {
+    let desk = Desk::new();
+    desk.fails("", 2, "Usage");
+    desk.fails("mul a.txt b.txt", 2, "--modulus");
+    desk.fails("mul a.txt b.txt --modulus 1.5", 2, "expected digits");
+    desk.fails(
+        "mul a.txt b.txt --modulus 17 --wrap twisted",
+        2,
+        "negacyclic",
+    );
+    desk.fails("mul - - --modulus 17", 2, "only once");
+}
+
+#[test]
+fn the_output_file_is_replaced_only_on_success() {
+    let desk = Desk::new();
+    let files = || fs::read_dir(desk.0.path()).unwrap().count();
+    let (before, old) = (files(), desk.read("small-a.txt"));
+    desk.fails(
+        "mul small-a.txt small-a.txt --modulus 15 -o small-a.txt",
+        1,
+        "not prime",
+    );
+    assert_eq!(desk.read("small-a.txt"), old);
+    desk.prints("mul small-a.txt small-a.txt --modulus 17 -o small-a.txt");
+    assert_eq!(
+        numbers(&desk.read("small-a.txt")),
+        schoolbook(&[1, 2, 3, 4], &[1, 2, 3, 4], 4, -1, 17)
+    );
+    assert_eq!(files(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_output_keeps_its_link_and_its_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let desk = Desk::new();
+    let (file, link) = (desk.0.path().join("file"), desk.0.path().join("link"));
+    desk.write("file", "old");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("file", &link).unwrap();
+    desk.prints("ntt small-a.txt --modulus 17 -o link");
+    assert!(link.is_symlink());
+    assert_eq!(
+        desk.read("file"),
+        desk.prints("ntt small-a.txt --modulus 17")
+    );
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let desk = Desk::new();
+    // More output than a pipe holds.
+    let mut child = (desk
+        .command("ntt a.txt --modulus 998244353 --degree 65536")
+        .spawn())
+    .unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn auto_follows_the_environment() {
+    let desk = Desk::new();
+    let check = |name| {
+        let mut command = desk.command("check --effort smoke --max-degree 16");
+        command.env("RINGMILL_DEVICE", name).output().unwrap()
+    };
+    let (known, unknown) = (check("reference"), check("abacus"));
+    assert!(
+        known.status.success() && known.stdout.starts_with(b"reference:"),
+        "{known:?}"
+    );
+    assert!(
+        unknown
+            .stderr
+            .starts_with(b"error: RINGMILL_DEVICE=abacus: no device"),
+        "{unknown:?}"
+    );
+    assert!(
+        desk.prints("devices")
+            .lines()
+            .any(|line| line.starts_with("reference "))
+    );
+}

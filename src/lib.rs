@@ -1,0 +1,23 @@
+//! Exact polynomial multiplication by NTT. Every device returns the same bits.
+//!
+//! ```
+//! let device = ringmill::device("auto")?;
+//! let ring = ringmill::Ring::new(&device, 4, &[17])?;
+//! let (a, x) = (ring.poly(&[1, 2, 3, 4])?, ring.poly(&[0, 1, 0, 0])?);
+//! // Modulo x^4 + 1 and 17, the term 4x^4 becomes −4 = 13.
+//! assert_eq!(a.mul(&x)?.to_vec()?, [13, 1, 2, 3]);
+//! # Ok::<(), ringmill::Error>(())
+//! ```
+//!
+//! - [`device`] and [`devices`] find a [`Device`].
+//! - A [`Ring`] holds its tables there, and each [`Poly`] its words. [`ntt_primes`] finds primes.
+//! - Every fallible call returns an [`Error`].
+//!
+//! To write a backend, depend on `ringmill-ntt-core` and test with `ringmill-conformance`.
+
+mod lookup;
+
+pub use lookup::{device, devices};
+pub use ringmill_ntt_core::{
+    Coeff, Device, DeviceInfo, Error, ErrorKind, Eval, Poly, Result, Ring, RingBuilder, ntt_primes,
+};
