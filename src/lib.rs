@@ -11,6 +11,7 @@
 //!
 //! - [`device`] and [`devices`] find a [`Device`].
 //! - A [`Ring`] holds its tables there, and each [`Poly`] its words. [`ntt_primes`] finds primes.
+//! - [`bfv`] computes on encrypted integers.
 //! - Every fallible call returns an [`Error`].
 //!
 //! To write a backend, depend on `ringmill-ntt-core` and test with `ringmill-conformance`.
@@ -18,6 +19,8 @@
 mod lookup;
 
 pub use lookup::{device, devices};
+#[doc(inline)]
+pub use ringmill_bfv as bfv;
 pub use ringmill_ntt_core::{
     Coeff, Device, DeviceInfo, Error, ErrorKind, Eval, Poly, Result, Ring, RingBuilder, ntt_primes,
 };

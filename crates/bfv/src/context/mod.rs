@@ -1,0 +1,182 @@
+//! Parameters, with their tables on the devices that use them.
+
+mod side;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ringmill_ntt_core::{Device, Result, ensure};
+use zeroize::Zeroizing;
+
+pub(crate) use side::{Conversion, Side, get_or_make};
+
+use crate::Params;
+use crate::plaintext::Slots;
+use crate::sample::{Sampler, Seed};
+
+/// Parameters on a device. Cheap to clone.
+///
+/// Ciphertexts and evaluation keys live on that device. Secret keys, encryption and decryption stay
+/// on the CPU, unless [`ContextBuilder::secrets_on_device`] says otherwise.
+#[derive(Clone)]
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    params: Params,
+    evaluation: Arc<Side>,
+    secret: Arc<Side>,
+    host: Device,
+    slots: OnceLock<Slots>,
+    seeded: Option<Mutex<Sampler>>,
+}
+
+/// Builds a [`Context`] with options.
+#[derive(Clone)]
+#[must_use]
+pub struct ContextBuilder {
+    params: Params,
+    device: Device,
+    secrets_on_device: bool,
+    seed: Option<Zeroizing<Seed>>,
+}
+
+impl ContextBuilder {
+    /// Runs key generation, encryption and decryption on the evaluation device, which then holds
+    /// the secret key. The results are the same bits.
+    pub fn secrets_on_device(self, secrets_on_device: bool) -> Self {
+        Self {
+            secrets_on_device,
+            ..self
+        }
+    }
+
+    /// Draws all randomness from this seed, so that the same calls in the same order give the same
+    /// keys and ciphertexts. The default is a new seed from the operating system for each call.
+    ///
+    /// The seed is as secret as every key made from it. Using it twice for different plaintexts
+    /// gives away their difference.
+    pub fn seed(self, seed: [u8; 32]) -> Self {
+        Self {
+            seed: Some(Zeroizing::new(seed)),
+            ..self
+        }
+    }
+
+    /// Builds the tables.
+    ///
+    /// # Errors
+    /// If the device does not handle this degree or these primes, or has too little memory.
+    pub fn build(&self) -> Result<Context> {
+        let Self { params, device, .. } = self;
+        let is_cpu = device.name().split(':').next() == Some("cpu");
+        let host = if is_cpu {
+            device.clone()
+        } else {
+            host_device()?
+        };
+        let evaluation = Arc::new(Side::new(params, device, params.auxiliary())?);
+        let secret = if is_cpu || self.secrets_on_device {
+            evaluation.clone()
+        } else {
+            Arc::new(Side::new(params, &host, &[])?)
+        };
+        Ok(Context(Arc::new(Shared {
+            params: params.clone(),
+            evaluation,
+            secret,
+            host,
+            slots: OnceLock::new(),
+            seeded: self
+                .seed
+                .as_ref()
+                .map(|seed| Mutex::new(Sampler::new(seed))),
+        })))
+    }
+}
+
+fn host_device() -> Result<Device> {
+    Ok(ringmill_ntt_core::reference::device())
+}
+
+impl Context {
+    /// A context that evaluates on `device`.
+    ///
+    /// # Errors
+    /// As [`ContextBuilder::build`].
+    pub fn new(params: &Params, device: &Device) -> Result<Self> {
+        Self::builder(params, device).build()
+    }
+
+    /// Starts a context with options.
+    pub fn builder(params: &Params, device: &Device) -> ContextBuilder {
+        ContextBuilder {
+            params: params.clone(),
+            device: device.clone(),
+            secrets_on_device: false,
+            seed: None,
+        }
+    }
+
+    /// The parameters.
+    pub fn params(&self) -> &Params {
+        &self.0.params
+    }
+
+    /// The evaluation device.
+    pub fn device(&self) -> &Device {
+        self.evaluation().device()
+    }
+
+    pub(crate) fn evaluation(&self) -> &Side {
+        &self.0.evaluation
+    }
+
+    /// Where keys are made, and ciphertexts encrypted and decrypted.
+    pub(crate) fn secret(&self) -> &Side {
+        &self.0.secret
+    }
+
+    pub(crate) fn slots(&self) -> Result<&Slots> {
+        get_or_make(&self.0.slots, || Slots::new(self.params(), &self.0.host))
+    }
+
+    /// The randomness for one call.
+    pub(crate) fn sampler(&self) -> Result<Sampler> {
+        let Some(seeded) = &self.0.seeded else {
+            return Sampler::from_system();
+        };
+        let seed = Zeroizing::new(seeded.lock().unwrap_or_else(PoisonError::into_inner).seed());
+        Ok(Sampler::new(&seed))
+    }
+
+    /// Refuses `what`, which was made in `other`, unless the parameters and the device are the same.
+    pub(crate) fn check_same(&self, other: &Self, what: &str) -> Result<()> {
+        self.params().check_same(other.params(), what)?;
+        ensure!(
+            self.device() == other.device(),
+            Mismatch,
+            "the {what} is on another device ({}), not on this one ({}): use one context, or load \
+             its bytes into this one",
+            other.device().name(),
+            self.device().name()
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Context({} on {})", self.params(), self.device().name())
+    }
+}
+
+impl fmt::Debug for ContextBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "ContextBuilder({} on {})",
+            self.params,
+            self.device.name()
+        )
+    }
+}

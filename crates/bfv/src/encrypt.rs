@@ -1,0 +1,168 @@
+//! Encryption. A fresh ciphertext is transformed, as plaintext products and decryption want it.
+
+use ringmill_ntt_core::backend::Form;
+use ringmill_ntt_core::memory::Buffer;
+use ringmill_ntt_core::{Result, ensure};
+
+use crate::context::Conversion;
+use crate::evaluate::Encrypted;
+use crate::keys::Pairs;
+use crate::noise::{Estimate, Magnitude};
+use crate::sample::Seed;
+use crate::{Ciphertext, CiphertextBatch, Context, Plaintext, PublicKey, SecretKey};
+
+const LIFT: Conversion = Conversion::Sample { special: false };
+
+impl PublicKey {
+    /// Encrypts a plaintext.
+    ///
+    /// # Errors
+    /// If it is from other parameters.
+    pub fn encrypt(&self, plain: &Plaintext) -> Result<Ciphertext> {
+        self.encrypt_all(std::slice::from_ref(plain))
+            .map(Ciphertext)
+    }
+
+    /// Encrypts each plaintext, with randomness of its own.
+    ///
+    /// # Errors
+    /// If there is none, or one is from other parameters.
+    pub fn encrypt_batch(&self, plains: &[Plaintext]) -> Result<CiphertextBatch> {
+        ensure!(
+            !plains.is_empty(),
+            InvalidLength,
+            "a batch cannot be empty: give it a plaintext"
+        );
+        self.encrypt_all(plains).map(CiphertextBatch)
+    }
+
+    fn encrypt_all(&self, plains: &[Plaintext]) -> Result<Encrypted> {
+        let (context, side) = (&self.context, self.context.secret());
+        let mut out = side.buffer(2 * plains.len(), context.params().top())?;
+        if let Err(error) = self.encrypt_into(&mut out, plains) {
+            // Until the mask is added, `out` is in the clear. The first failure is the one to report.
+            let _ = out.view_mut().and_then(|view| side.device().zero(view));
+            return Err(error);
+        }
+        fresh(
+            context,
+            &out,
+            None,
+            context.params().sources().public_encryption(),
+        )
+    }
+
+    /// `(round(Q·m/t) + e₀, e₁) + u·(b, a)`.
+    fn encrypt_into(&self, out: &mut Buffer, plains: &[Plaintext]) -> Result<()> {
+        let (side, count, level) = (self.context.secret(), plains.len(), out.layout().limbs);
+        let (device, ring) = (side.device(), side.ring(level));
+        let messages = upload(&self.context, plains)?;
+        let mut sampler = self.context.sampler()?;
+        let errors = side.secret_rows(2 * count, |words| sampler.error(words))?;
+        let masks = side.secret_rows(count, |words| sampler.ternary(words))?;
+
+        let mut lifted = side.secret_buffer(count, level)?;
+        side.convert(LIFT, lifted.view_mut()?, errors.view().part(0, count), None)?;
+        let first = out.view_mut()?.part(0, count);
+        side.convert(
+            Conversion::Scale { level },
+            first,
+            messages.view(),
+            Some(lifted.view()),
+        )?;
+        side.convert(
+            LIFT,
+            out.view_mut()?.part(1, count),
+            errors.view().part(1, count),
+            None,
+        )?;
+        device.forward(&ring, out.view_mut()?, None)?;
+
+        side.convert(LIFT, lifted.view_mut()?, masks.view(), None)?;
+        device.forward(&ring, lifted.view_mut()?, None)?;
+        (0..2).try_for_each(|component| {
+            let (out, key) = (out.view_mut()?, self.pair.buffer.view().part(component, 1));
+            device.multiply_accumulate(&ring, out.part(component, count), Some(lifted.view()), key)
+        })
+    }
+}
+
+impl SecretKey {
+    /// Encrypts a plaintext, with less noise than the public key gives and half the stored size.
+    ///
+    /// # Errors
+    /// If it is from other parameters.
+    pub fn encrypt(&self, plain: &Plaintext) -> Result<Ciphertext> {
+        let Pairs { buffer, seed } = self.encrypt_symmetric(Some(plain))?;
+        let noise = self.context.params().sources().secret_encryption();
+        fresh(&self.context, &buffer, seed, noise).map(Ciphertext)
+    }
+
+    /// `(round(Q·m/t) + e − a·s, a)`, where no plaintext stands for zero.
+    pub(crate) fn encrypt_symmetric(&self, plain: Option<&Plaintext>) -> Result<Pairs> {
+        let (side, level) = (self.context.secret(), self.context.params().top());
+        let (device, ring) = (side.device(), side.ring(level));
+        let mut sampler = self.context.sampler()?;
+        let seed = sampler.seed();
+        let error = side.secret_rows(1, |words| sampler.error(words))?;
+
+        let (mut sum, mut term) = (side.secret_buffer(1, level)?, side.secret_buffer(1, level)?);
+        side.convert(LIFT, sum.view_mut()?, error.view(), None)?;
+        if let Some(plain) = plain {
+            let message = upload(&self.context, std::slice::from_ref(plain))?;
+            let scale = Conversion::Scale { level };
+            side.convert(scale, term.view_mut()?, message.view(), Some(sum.view()))?;
+            std::mem::swap(&mut sum, &mut term);
+        }
+        device.forward(&ring, sum.view_mut()?, None)?;
+
+        let mut buffer = side.buffer(2, level)?;
+        side.expand(&seed, &ring, &mut buffer, 1)?;
+        device.multiply(
+            &ring,
+            term.view_mut()?,
+            Some(buffer.view().part(1, 1)),
+            self.at(level),
+        )?;
+        device.subtract(
+            &ring,
+            buffer.view_mut()?.part(0, 1),
+            Some(sum.view()),
+            term.view(),
+        )?;
+        Ok(Pairs {
+            buffer,
+            seed: Some(seed),
+        })
+    }
+}
+
+/// The plaintexts, beside the secrets.
+fn upload(context: &Context, plains: &[Plaintext]) -> Result<Buffer> {
+    let side = context.secret();
+    let mut messages = side.secret_buffer(plains.len(), 1)?;
+    for (index, plain) in plains.iter().enumerate() {
+        context.params().check_same(plain.params(), "plaintext")?;
+        side.device()
+            .upload(messages.view_mut()?.part(index, 1), plain.coefficients())?;
+    }
+    Ok(messages)
+}
+
+/// Sends new ciphertexts, whose phase has an error of this deviation, to the evaluation device.
+fn fresh(
+    context: &Context,
+    buffer: &Buffer,
+    seed: Option<Seed>,
+    error: Magnitude,
+) -> Result<Encrypted> {
+    let unit = context.params().level(context.params().top()).unit;
+    Ok(Encrypted {
+        context: context.clone(),
+        buffer: context.evaluation().fetch(buffer)?,
+        components: 2,
+        form: Form::Eval,
+        noise: Estimate::fresh(error * unit),
+        seed,
+    })
+}

@@ -1,0 +1,116 @@
+//! The keyless estimate of noise that travels with a ciphertext.
+
+use super::{Magnitude, Sources};
+
+/// The largest of `n` Gaussian coefficients lies about `2^PEAK_BITS` deviations out.
+pub(super) const PEAK_BITS: i32 = 2;
+
+/// The noise to expect, from the operations alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Estimate {
+    /// The standard deviation of a coefficient of `v`.
+    pub deviation: Magnitude,
+    /// How many dense polynomials have multiplied the noise. Each makes its tail heavier.
+    pub depth: u16,
+}
+
+/// The size of a centred plaintext, as a factor of noise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlainNorm {
+    sum: Magnitude,
+    euclidean: Magnitude,
+}
+
+impl PlainNorm {
+    /// The norms of these coefficients, each in `[0, t)`.
+    pub fn of(coefficients: &[u64], t: u64) -> Self {
+        // Without their lowest bits, rounded up, 2^16 squares of 59 bits fit a u128.
+        let shift = t.ilog2().saturating_sub(54);
+        let (mut sum, mut squares) = (0u128, 0u128);
+        for &value in coefficients {
+            let size = value.min(t - value);
+            sum += u128::from(size);
+            squares += u128::from((size + (1 << shift) - 1) >> shift).pow(2);
+        }
+        let euclidean = Magnitude::of(squares).sqrt().shifted(shift as i32);
+        Self {
+            sum: Magnitude::of(sum),
+            euclidean,
+        }
+    }
+}
+
+impl Estimate {
+    pub const ZERO: Self = Self {
+        deviation: Magnitude::ZERO,
+        depth: 0,
+    };
+
+    pub fn fresh(deviation: Magnitude) -> Self {
+        Self {
+            deviation,
+            depth: 1,
+        }
+    }
+
+    /// `⌊−log₂(2·peak)⌋`, or 0 if that is negative.
+    pub fn budget(self) -> u32 {
+        (Magnitude::ONE / self.deviation.shifted(PEAK_BITS + 1))
+            .log2()
+            .max(0) as u32
+    }
+
+    /// After an addition. The operands may be one ciphertext, so they count as fully correlated.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            deviation: self.deviation + other.deviation,
+            depth: self.depth.max(other.depth),
+        }
+    }
+
+    /// The worse of two, which stands for both in a batch.
+    pub fn worst(self, other: Self) -> Self {
+        Self {
+            deviation: self.deviation.max(other.deviation),
+            depth: self.depth.max(other.depth),
+        }
+    }
+
+    /// After new noise, from a rounding or a key switch, that is independent of the old.
+    pub fn with_independent(self, deviation: Magnitude) -> Self {
+        Self {
+            deviation: self.deviation.hypot(deviation),
+            depth: self.depth.max(1),
+        }
+    }
+
+    pub fn times(self, factor: Magnitude) -> Self {
+        Self {
+            deviation: self.deviation * factor,
+            ..self
+        }
+    }
+
+    /// After a product with a plaintext. The sum of its coefficients is the worst case, and is
+    /// reached by a sparse one.
+    pub fn times_plain(self, norm: PlainNorm, sources: Sources) -> Self {
+        let dense = norm.euclidean * sources.correlation(self.depth.into());
+        if norm.sum <= dense {
+            self.times(norm.sum)
+        } else {
+            self.deepened(dense)
+        }
+    }
+
+    /// This operand's share of the noise in a product of ciphertexts.
+    pub fn times_ciphertext(self, sources: Sources) -> Self {
+        self.deepened(sources.product() * sources.correlation(self.depth.into()))
+    }
+
+    fn deepened(self, factor: Magnitude) -> Self {
+        Self {
+            deviation: self.deviation * factor,
+            depth: self.depth.saturating_add(1),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The standard deviation of one coefficient of each kind of noise, in units of the phase.
+
+use super::Magnitude;
+use crate::sample::ERROR_BITS;
+
+/// What the degree and the plain modulus decide about noise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sources {
+    pub degree: u64,
+    pub plain_modulus: u64,
+}
+
+impl Sources {
+    /// The expected number of nonzero coefficients in a ternary polynomial.
+    fn weight(self) -> Magnitude {
+        Magnitude::ratio(2 * self.degree, 3)
+    }
+
+    /// One sample of the error distribution.
+    fn error(self) -> Magnitude {
+        Magnitude::ratio(ERROR_BITS, 4).sqrt()
+    }
+
+    /// `e`, and the rounding of `Q·m/t`.
+    pub fn secret_encryption(self) -> Magnitude {
+        self.error() + self.rounding(1)
+    }
+
+    /// `e·u + e₀ + e₁·s`, and the rounding of `Q·m/t`.
+    pub fn public_encryption(self) -> Magnitude {
+        self.error() * (self.weight().shifted(1) + Magnitude::ONE).sqrt() + self.rounding(1)
+    }
+
+    /// What a fresh public-key encryption exceeds with probability below 2^-40.
+    ///
+    /// Given `u` and `s`, a coefficient is sub-Gaussian with at most 3/2 of the average variance,
+    /// and 9 deviations cover 2^16 coefficients: `9·√(3/2) < 11.1`.
+    pub fn public_encryption_bound(self) -> Magnitude {
+        self.public_encryption() * Magnitude::ratio(111, 10)
+    }
+
+    /// `r₀ + r₁s + r₂s²`, cut to `components` terms, with each `r` uniform in `[-1/2, 1/2]`.
+    pub fn rounding(self, components: usize) -> Magnitude {
+        let terms = [
+            Magnitude::ONE,
+            self.weight(),
+            self.weight().squared().shifted(1),
+        ];
+        (terms.into_iter().take(components).sum::<Magnitude>() / Magnitude::of(12u8)).sqrt()
+    }
+
+    /// The factor `t·(c₀ + c₁s)/Q`, by which a product multiplies the other operand's noise.
+    pub fn product(self) -> Magnitude {
+        Magnitude::of(self.plain_modulus) * Magnitude::of(self.degree).sqrt() * self.rounding(2)
+    }
+
+    /// `Σ dⱼ·eⱼ / P` and its rounding, where digit `dⱼ` is centred and has the range `Dⱼ`.
+    /// `squared_ranges` is `Σ Dⱼ²`.
+    pub fn key_switch(self, squared_ranges: Magnitude, special: Magnitude) -> Magnitude {
+        let digits = (squared_ranges * Magnitude::ratio(self.degree, 12)).sqrt();
+        (self.error() * digits / special).hypot(self.rounding(2))
+    }
+
+    /// How much more than an independent factor the secret grows noise that already holds `depth`
+    /// such factors.
+    ///
+    /// At a root `ζ`, `|s(ζ)|²` is exponential, so the mean of its `k`-th power grows as `k!`. But
+    /// there are only `n/2` roots, and the largest value among them caps each step for one key.
+    pub fn correlation(self, depth: u32) -> Magnitude {
+        let cap = Magnitude::ratio(2 * u64::from(self.degree.ilog2() - 1), 5);
+        Magnitude::of(u64::from(depth) + 1).min(cap).sqrt()
+    }
+}

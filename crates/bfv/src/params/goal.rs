@@ -1,0 +1,101 @@
+//! What a choice of primes and digits must achieve.
+
+use super::moduli::{Moduli, least_modulus, product};
+use crate::noise::{Forecast, Magnitude, Sources, Workload};
+
+/// The deepest circuit that is planned or reported.
+pub(super) const MAX_DEPTH: u32 = 1024;
+
+/// Circuits that must all decrypt.
+pub(super) struct Goal {
+    forecasts: Vec<Forecast>,
+    least: Magnitude,
+}
+
+impl Goal {
+    fn new(forecasts: Vec<Forecast>, sources: Sources) -> Self {
+        Self {
+            forecasts,
+            least: least_modulus(sources),
+        }
+    }
+
+    /// The workload fails with probability at most 2^-40.
+    pub fn promise(work: Workload, sources: Sources) -> Self {
+        Self::new(vec![Forecast::bound(work, sources)], sources)
+    }
+
+    /// For a user who gave a size and no depth: goals from the best to the least, all with a
+    /// modulus of at least `bits` bits.
+    ///
+    /// The yardstick is such a modulus with a key switch that adds no noise. The first goal has its
+    /// depth and, if there is `room` beyond `bits`, its spare budget. A rotation of a fresh
+    /// ciphertext may cost one level, but not the only one.
+    pub fn ladder(
+        work: Workload,
+        sources: Sources,
+        bits: u32,
+        room: bool,
+    ) -> impl Iterator<Item = Self> {
+        let modulus = Magnitude::power_of_two(bits as i32);
+        let spare_at = move |depth| {
+            let needed = Forecast::expected(Workload { depth, ..work }, sources, 0);
+            (modulus / needed.modulus(Magnitude::ZERO)).log2()
+        };
+        let goal = move |depth: u32, rotated_depth: u32, spare: i32| {
+            let rotated = Workload {
+                depth: rotated_depth,
+                rotations: work.rotations.max(1),
+                ..work
+            };
+            vec![
+                Forecast::expected(Workload { depth, ..work }, sources, spare),
+                Forecast::expected(rotated, sources, if depth == 0 { spare } else { 0 }),
+            ]
+        };
+        let rungs = move |depth: u32| {
+            let spare = spare_at(depth).max(0);
+            // Deep noise varies from key to key, by up to about half a bit a level.
+            let best = if room {
+                spare.max(1 + depth as i32 / 2)
+            } else {
+                spare * 2 / 3
+            };
+            let rotated = if depth > 1 { depth - 1 } else { depth };
+            [best, best * 3 / 4, best / 2, 0]
+                .map(|spare| goal(depth, rotated, spare))
+                .into_iter()
+                .chain((depth == 1).then(|| goal(1, 0, 0)))
+        };
+        let least = least_modulus(sources).max(modulus * Magnitude::ratio(51, 100));
+        (0..=deepest(|depth| spare_at(depth) >= 0))
+            .rev()
+            .flat_map(rungs)
+            .chain([Vec::new()])
+            .map(move |forecasts| Self { forecasts, least })
+    }
+
+    /// The least modulus, when a key switch adds noise of this deviation.
+    pub fn modulus(&self, switch: Magnitude) -> Magnitude {
+        self.forecasts
+            .iter()
+            .map(|forecast| forecast.modulus(switch))
+            .fold(self.least, Ord::max)
+    }
+
+    pub fn is_met_by(&self, moduli: &Moduli) -> bool {
+        self.modulus(moduli.key_switch(moduli.primes.len())) <= product(&moduli.primes)
+    }
+}
+
+/// The largest depth that `works`, or 0 if none does.
+pub(super) fn deepest(works: impl Fn(u32) -> bool) -> u32 {
+    (0..=MAX_DEPTH.ilog2()).rev().fold(0, |depth, bit| {
+        let deeper = depth + (1 << bit);
+        if deeper <= MAX_DEPTH && works(deeper) {
+            deeper
+        } else {
+            depth
+        }
+    })
+}

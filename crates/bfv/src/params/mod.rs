@@ -1,0 +1,195 @@
+//! Encryption parameters, and the planner that picks them.
+
+mod builder;
+mod goal;
+mod moduli;
+mod planner;
+mod security;
+
+use std::fmt;
+use std::sync::Arc;
+
+use ringmill_ntt_core::{Result, ensure};
+
+pub use builder::ParamsBuilder;
+use goal::Goal;
+pub(crate) use moduli::{DigitSize, Level, MAX_BITS, MAX_PRIMES, Moduli};
+pub use security::Security;
+
+use crate::noise::{Sources, Workload};
+
+/// The degree, moduli and digits that all parties share. Cheap to clone.
+///
+/// Send them as bytes rather than building them twice: another version may plan other primes.
+#[derive(Clone)]
+pub struct Params(Arc<Checked>);
+
+struct Checked {
+    moduli: Moduli,
+    security: Security,
+    /// The base that products are extended to.
+    auxiliary: Vec<u64>,
+    levels: Vec<Level>,
+}
+
+impl Params {
+    /// Starts a choice of parameters.
+    pub fn builder() -> ParamsBuilder {
+        ParamsBuilder::default()
+    }
+
+    pub(crate) fn new(moduli: Moduli, security: Security) -> Result<Self> {
+        moduli.check()?;
+        security.check(moduli.degree, moduli.total_bits())?;
+        let (auxiliary, levels) = moduli.levels()?;
+        Ok(Self(Arc::new(Checked {
+            moduli,
+            security,
+            auxiliary,
+            levels,
+        })))
+    }
+
+    /// `n`: the number of coefficients, and of slots if there are any.
+    pub fn degree(&self) -> usize {
+        self.moduli().degree
+    }
+
+    /// `t`, the modulus of plaintext arithmetic.
+    pub fn plain_modulus(&self) -> u64 {
+        self.moduli().plain
+    }
+
+    /// Whether the plain modulus is a prime that is 1 modulo `2n`.
+    pub fn has_slots(&self) -> bool {
+        moduli::has_transform(self.plain_modulus(), self.degree())
+    }
+
+    /// The primes of a fresh ciphertext.
+    pub fn primes(&self) -> &[u64] {
+        &self.moduli().primes
+    }
+
+    /// The primes that only relinearization and rotation keys have.
+    pub fn special_primes(&self) -> &[u64] {
+        &self.moduli().special
+    }
+
+    /// The bits in the product of all primes, which is what security limits.
+    pub fn total_modulus_bits(&self) -> u32 {
+        self.moduli().total_bits()
+    }
+
+    /// How many digits a key switch cuts a fresh ciphertext into.
+    pub fn digit_count(&self) -> usize {
+        self.moduli().digits.ranges(self.primes()).len()
+    }
+
+    /// The level that these parameters were checked against.
+    pub fn security(&self) -> Security {
+        self.0.security
+    }
+
+    /// How many products in a row, with nothing between them, decrypt except with probability
+    /// 2^-40. One or two more often do.
+    pub fn depth(&self) -> u32 {
+        goal::deepest(|depth| {
+            let work = Workload {
+                depth,
+                ..Workload::default()
+            };
+            Goal::promise(work, self.sources()).is_met_by(self.moduli())
+        })
+    }
+
+    /// The Galois element that rotates both rows left by `step`: `3^step` modulo `2n`.
+    pub fn rotation_element(&self, step: i64) -> usize {
+        let order = 2 * self.degree() as u64;
+        let power = step.rem_euclid(order as i64 / 4);
+        let square_and_multiply = |x: u64, bit| x * x * (1 + 2 * (power as u64 >> bit & 1)) % order;
+        (0..order.ilog2()).rev().fold(1, square_and_multiply) as usize
+    }
+
+    /// The Galois element that swaps the two rows: `2n − 1`.
+    pub fn row_swap_element(&self) -> usize {
+        2 * self.degree() - 1
+    }
+
+    pub(crate) fn moduli(&self) -> &Moduli {
+        &self.0.moduli
+    }
+
+    pub(crate) fn sources(&self) -> Sources {
+        self.moduli().sources()
+    }
+
+    pub(crate) fn auxiliary(&self) -> &[u64] {
+        &self.0.auxiliary
+    }
+
+    /// The level of a fresh ciphertext. A level is a number of primes.
+    pub(crate) fn top(&self) -> usize {
+        self.primes().len()
+    }
+
+    pub(crate) fn level(&self, level: usize) -> &Level {
+        &self.0.levels[level - 1]
+    }
+
+    pub(crate) fn check_slots(&self) -> Result<()> {
+        let (t, degree) = (self.plain_modulus(), self.degree());
+        ensure!(
+            self.has_slots(),
+            InvalidModulus,
+            "plain modulus {t} has coefficients but no slots at degree {degree}: {}",
+            moduli::transform_advice(t, degree)
+        );
+        Ok(())
+    }
+
+    /// Refuses `what`, which was made under `other`, unless the arithmetic is the same.
+    pub(crate) fn check_same(&self, other: &Self, what: &str) -> Result<()> {
+        ensure!(
+            Arc::ptr_eq(&self.0, &other.0) || self.moduli() == other.moduli(),
+            Mismatch,
+            "the {what} belongs to other parameters ({other}), not to these ({self}): make both from one `Params`"
+        );
+        Ok(())
+    }
+}
+
+impl PartialEq for Params {
+    fn eq(&self, other: &Self) -> bool {
+        self.moduli() == other.moduli() && self.security() == other.security()
+    }
+}
+
+impl Eq for Params {}
+
+impl fmt::Display for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "degree {}, plain modulus {}, {} bits in {} + {} primes, {} digits",
+            self.degree(),
+            self.plain_modulus(),
+            self.total_modulus_bits(),
+            self.top(),
+            self.special_primes().len(),
+            self.digit_count()
+        )
+    }
+}
+
+impl fmt::Debug for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Params")
+            .field("degree", &self.degree())
+            .field("plain_modulus", &self.plain_modulus())
+            .field("primes", &self.primes())
+            .field("special_primes", &self.special_primes())
+            .field("digits", &self.moduli().digits)
+            .field("security", &self.security())
+            .finish()
+    }
+}

@@ -1,0 +1,181 @@
+//! Integers modulo `t`, as the coefficients or the slots of a polynomial.
+
+mod prepared;
+mod slots;
+
+use std::fmt;
+use std::sync::Arc;
+
+use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
+
+pub use prepared::{PlainFactor, PreparedPlaintext};
+pub(crate) use slots::Slots;
+
+use crate::sample::wipe;
+use crate::{Context, Params};
+
+/// A polynomial modulo `t`, on the host. Clones share its memory, which is wiped when dropped.
+#[derive(Clone)]
+pub struct Plaintext {
+    params: Params,
+    words: Arc<Words>,
+}
+
+struct Words(Vec<u64>);
+
+impl Drop for Words {
+    fn drop(&mut self) {
+        wipe(&mut self.0);
+    }
+}
+
+impl Plaintext {
+    /// `fill` gets `n` zeros, and must leave each word below `t`.
+    pub(crate) fn new(
+        params: &Params,
+        fill: impl FnOnce(&mut [u64]) -> Result<()>,
+    ) -> Result<Self> {
+        let mut words = Words(vec![0; params.degree()]);
+        fill(&mut words.0)?;
+        Ok(Self {
+            params: params.clone(),
+            words: Arc::new(words),
+        })
+    }
+
+    pub(crate) fn params(&self) -> &Params {
+        &self.params
+    }
+
+    pub(crate) fn coefficients(&self) -> &[u64] {
+        &self.words.0
+    }
+}
+
+impl PartialEq for Plaintext {
+    fn eq(&self, other: &Self) -> bool {
+        self.params.moduli() == other.params.moduli() && self.coefficients() == other.coefficients()
+    }
+}
+
+impl Eq for Plaintext {}
+
+impl fmt::Debug for Plaintext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Plaintext({})", self.params)
+    }
+}
+
+/// Encoding takes integers of any type, from `−⌊t/2⌋` to `t − 1`, and fills up with zeros.
+impl Context {
+    /// A plaintext with these coefficients, lowest degree first. Products are modulo `xⁿ + 1`.
+    ///
+    /// # Errors
+    /// If there are more than `n` values, or one is out of range.
+    pub fn encode_coeffs<T: Copy + Into<i128>>(&self, values: &[T]) -> Result<Plaintext> {
+        Plaintext::new(self.params(), |words| {
+            self.place(values, words, |index| index)
+        })
+    }
+
+    /// A plaintext with these slots: two rows of `n/2`, which add and multiply slot by slot.
+    ///
+    /// # Errors
+    /// If the plain modulus has no slots, there are more than `n` values, or one is out of range.
+    pub fn encode_slots<T: Copy + Into<i128>>(&self, values: &[T]) -> Result<Plaintext> {
+        let slots = self.slots()?;
+        Plaintext::new(self.params(), |words| {
+            self.place(values, words, |index| slots.position(index))?;
+            slots.interpolate(words)
+        })
+    }
+
+    /// All `n` coefficients, in `[0, t)`.
+    ///
+    /// # Errors
+    /// If the plaintext is from other parameters.
+    pub fn decode_coeffs(&self, plain: &Plaintext) -> Result<Vec<u64>> {
+        self.params().check_same(plain.params(), "plaintext")?;
+        Ok(plain.coefficients().to_vec())
+    }
+
+    /// All `n` slots, in `[0, t)`.
+    ///
+    /// # Errors
+    /// If the plain modulus has no slots, or the plaintext is from other parameters.
+    pub fn decode_slots(&self, plain: &Plaintext) -> Result<Vec<u64>> {
+        self.params().check_same(plain.params(), "plaintext")?;
+        let slots = self.slots()?;
+        self.secret().staged_secret(|words| {
+            slots.evaluate(plain.coefficients(), words)?;
+            Ok((0..words.len())
+                .map(|index| words[slots.position(index)])
+                .collect())
+        })
+    }
+
+    /// As [`decode_coeffs`](Self::decode_coeffs), in `[−t/2, t/2)`.
+    pub fn decode_coeffs_signed(&self, plain: &Plaintext) -> Result<Vec<i64>> {
+        self.decode_coeffs(plain).map(|values| self.signed(values))
+    }
+
+    /// As [`decode_slots`](Self::decode_slots), in `[−t/2, t/2)`.
+    pub fn decode_slots_signed(&self, plain: &Plaintext) -> Result<Vec<i64>> {
+        self.decode_slots(plain).map(|values| self.signed(values))
+    }
+
+    fn signed(&self, values: Vec<u64>) -> Vec<i64> {
+        let t = self.params().plain_modulus();
+        values.into_iter().map(|value| centred(value, t)).collect()
+    }
+
+    fn place<T: Copy + Into<i128>>(
+        &self,
+        values: &[T],
+        words: &mut [u64],
+        position: impl Fn(usize) -> usize,
+    ) -> Result<()> {
+        ensure!(
+            values.len() <= words.len(),
+            InvalidLength,
+            "{} values do not fit a plaintext, which holds {}: use several, or a larger degree",
+            values.len(),
+            words.len()
+        );
+        let t = self.params().plain_modulus();
+        for (index, &value) in values.iter().enumerate() {
+            let value = value.into();
+            let unfit = || out_of_range(&format!("value {value}, at index {index},"), t);
+            words[position(index)] = residue(value, t).ok_or_else(unfit)?;
+        }
+        Ok(())
+    }
+
+    /// A scalar operand, in `[−t/2, t/2)`.
+    pub(crate) fn scalar(&self, value: i128) -> Result<i64> {
+        let t = self.params().plain_modulus();
+        let residue =
+            residue(value, t).ok_or_else(|| out_of_range(&format!("scalar {value}"), t))?;
+        Ok(centred(residue, t))
+    }
+}
+
+fn residue(value: i128, t: u64) -> Option<u64> {
+    let t = i128::from(t);
+    (-(t / 2)..t)
+        .contains(&value)
+        .then(|| (value + (t & (value >> 127))) as u64)
+}
+
+fn centred(residue: u64, t: u64) -> i64 {
+    residue as i64 - i64::from(2 * residue >= t) * t as i64
+}
+
+fn out_of_range(what: &str, t: u64) -> Error {
+    let (low, high) = (t / 2, t - 1);
+    let message = format!(
+        "{what} does not fit the plain modulus {t}: it must be from -{low} to {high}. Reduce it, \
+         or use a larger plain modulus"
+    );
+    Error::new(ErrorKind::InvalidArgument, message)
+}

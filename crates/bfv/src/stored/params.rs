@@ -1,0 +1,125 @@
+//! The stored form of parameters.
+
+use std::io::{Read, Write};
+
+use ringmill_ntt_core::Result;
+
+use super::body::{Writer, malformed, require};
+use super::frame::{self, Frame, Kind};
+use crate::params::{DigitSize, MAX_PRIMES, Moduli};
+use crate::{Params, Security};
+
+const MAX_LEN: u64 = 20 + 8 * MAX_PRIMES as u64;
+
+/// A level's code is its place here.
+const LEVELS: [Security; 5] = [
+    Security::Insecure,
+    Security::Bits128,
+    Security::Bits192,
+    Security::Bits256,
+    Security::Legacy128,
+];
+
+impl Params {
+    /// The stored form.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut out = Writer::new();
+        out.bytes(self.arithmetic());
+        out.bytes([LEVELS
+            .iter()
+            .take_while(|&&level| level != self.security())
+            .count() as u8]);
+        Ok(frame::seal(Kind::Params, self.fingerprint(), out))
+    }
+
+    /// Reads the result of [`to_bytes`](Self::to_bytes), and checks it as the builder would.
+    ///
+    /// The writer chose the level of security: look at [`security`](Self::security) before making
+    /// keys for parameters that came from someone else.
+    ///
+    /// # Errors
+    /// If the bytes are damaged or hold something else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::load(&Frame::parse(bytes, Kind::Params, None, MAX_LEN)?)
+    }
+
+    /// Writes the stored form.
+    pub fn write_to(&self, writer: impl Write) -> Result<()> {
+        frame::send(Kind::Params, self.to_bytes()?, writer)
+    }
+
+    /// Reads one stored form, and no byte past its end.
+    ///
+    /// # Errors
+    /// As [`from_bytes`](Self::from_bytes), or if the reader fails.
+    pub fn read_from(reader: impl Read) -> Result<Self> {
+        Self::load(&Frame::receive(reader, Kind::Params, None, MAX_LEN)?)
+    }
+
+    /// 64-bit FNV-1a, which tells parameters apart by accident but not against an adversary.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        self.arithmetic().iter().fold(0xcbf2_9ce4_8422_2325, step)
+    }
+
+    /// The body, but for the level of security.
+    fn arithmetic(&self) -> Vec<u8> {
+        let Moduli {
+            degree,
+            plain,
+            primes,
+            special,
+            digits,
+        } = self.moduli();
+        let (in_bits, size) = match *digits {
+            DigitSize::Primes(count) => (0, count as u16),
+            DigitSize::Bits(width) => (1, width as u16),
+        };
+        let mut bytes = [
+            &(*degree as u32).to_le_bytes()[..],
+            &plain.to_le_bytes(),
+            &[in_bits],
+        ]
+        .concat();
+        bytes.extend(
+            [size, primes.len() as u16, special.len() as u16]
+                .map(u16::to_le_bytes)
+                .as_flattened(),
+        );
+        bytes.extend(
+            primes
+                .iter()
+                .chain(special)
+                .flat_map(|prime| prime.to_le_bytes()),
+        );
+        bytes
+    }
+
+    fn load(frame: &Frame<'_>) -> Result<Self> {
+        let mut input = frame.body();
+        let (degree, plain) = (input.u32()? as usize, input.u64()?);
+        let digits = match (input.flag()?, input.u16()?) {
+            (false, count) => DigitSize::Primes(count.into()),
+            (true, width) => DigitSize::Bits(width.into()),
+        };
+        let counts = [input.u16()?, input.u16()?];
+        let [primes, special] =
+            counts.map(|count| (0..count).map(|_| input.u64()).collect::<Result<_>>());
+        let moduli = Moduli {
+            degree,
+            plain,
+            primes: primes?,
+            special: special?,
+            digits,
+        };
+        let security = LEVELS.get(usize::from(input.u8()?));
+        let security = *security.ok_or_else(|| malformed("the level of security is unknown"))?;
+        input.finish()?;
+        let params = Self::new(moduli, security)?;
+        require(
+            params.fingerprint() == frame.fingerprint,
+            "the fingerprint is of other parameters",
+        )?;
+        Ok(params)
+    }
+}
