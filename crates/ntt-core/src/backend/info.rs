@@ -21,6 +21,29 @@ pub struct DeviceInfo {
     pub max_modulus_bits: u32,
 }
 
+/// Running totals of an accelerator's work. Take one from another to see what a call cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Activity {
+    /// Kernel launches.
+    pub launches: u64,
+    /// Copies between the host and the device.
+    pub transfers: u64,
+    /// Bytes of operands that kernels read from device memory or wrote to it, without tables.
+    pub kernel_bytes: u64,
+}
+
+impl Activity {
+    /// What was added after `earlier`.
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            launches: self.launches - earlier.launches,
+            transfers: self.transfers - earlier.transfers,
+            kernel_bytes: self.kernel_bytes - earlier.kernel_bytes,
+        }
+    }
+}
+
 impl DeviceInfo {
     /// A real device for degrees from 2 to 2^20 and moduli of up to 62 bits. Set the fields that differ.
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {

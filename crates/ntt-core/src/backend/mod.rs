@@ -15,7 +15,7 @@ use std::any::Any;
 
 pub use calls::{Automorphism, Binary, Convert, Form, Scale, Unary};
 pub use conversion::{Conversion, ConversionPlan, ConversionSpec, Source, Target};
-pub use info::DeviceInfo;
+pub use info::{Activity, DeviceInfo};
 pub use ring_plan::RingPlan;
 
 use crate::arithmetic::TransformSpec;
@@ -89,6 +89,11 @@ pub trait Backend: Send + Sync + 'static {
 
     /// Waits for all work given so far, and reports any fault in it.
     fn synchronize(&self) -> Result<()>;
+
+    /// What the device has been given so far, if it keeps count.
+    fn activity(&self) -> Option<Activity> {
+        None
+    }
 
     /// The product of polynomials in coefficient form.
     fn product(&self, call: Product<'_>) -> Result<()> {
