@@ -9,6 +9,7 @@
 //! # Ok::<(), ringmill::Error>(())
 //! ```
 //!
+//! - [`Ntt`] and [`Ntt32`] transform your own slices, on the fastest path of this CPU.
 //! - [`device`] and [`devices`] find a [`Device`].
 //! - A [`Ring`] holds its tables there, and each [`Poly`] its words. [`ntt_primes`] finds primes.
 //! - [`bfv`] computes on encrypted integers.
@@ -19,6 +20,7 @@
 mod lookup;
 
 pub use lookup::{device, devices};
+pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};
 #[doc(inline)]
 pub use ringmill_bfv as bfv;
 pub use ringmill_ntt_core::{

@@ -8,7 +8,7 @@ use crate::{Device, Error, ErrorKind, Result};
 const VARIABLE: &str = "RINGMILL_DEVICE";
 
 /// The device that `auto` means without it.
-const DEFAULT: &str = "reference";
+const DEFAULT: &str = "cpu";
 
 /// The devices of one backend, whose names are the family's own or start with it and a colon.
 struct Family {
@@ -18,11 +18,18 @@ struct Family {
     open: fn(&str) -> Result<Device>,
 }
 
-const FAMILIES: &[Family] = &[Family {
-    name: "reference",
-    present: || vec![ringmill_ntt_core::reference::device()],
-    open: |_| Ok(ringmill_ntt_core::reference::device()),
-}];
+const FAMILIES: &[Family] = &[
+    Family {
+        name: "cpu",
+        present: ringmill_backend_cpu::devices,
+        open: ringmill_backend_cpu::device,
+    },
+    Family {
+        name: "reference",
+        present: || vec![ringmill_ntt_core::reference::device()],
+        open: |_| Ok(ringmill_ntt_core::reference::device()),
+    },
+];
 
 /// Families that a build may leave out. Each has a feature of its name.
 const OPTIONAL: &[&str] = &[];

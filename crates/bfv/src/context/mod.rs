@@ -95,7 +95,7 @@ impl ContextBuilder {
 }
 
 fn host_device() -> Result<Device> {
-    Ok(ringmill_ntt_core::reference::device())
+    ringmill_backend_cpu::device("cpu")
 }
 
 impl Context {

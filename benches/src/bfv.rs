@@ -1,0 +1,231 @@
+//! BFV beside fhe.rs, at SEAL's sizes, with plain modulus 65537.
+
+use fhe::bfv as peer;
+use fhe_traits::{FheDecoder, FheDecrypter, FheEncoder, FheEncrypter};
+use ringmill::Device;
+use ringmill::bfv::{
+    Ciphertext, Context, Params, Plaintext, PreparedPlaintext, PublicKey, RelinKey, RotationKeys,
+    SecretKey, Security,
+};
+
+use crate::race::runner;
+use crate::{Race, Result, random_words};
+
+const PLAIN_MODULUS: u64 = 65537;
+
+/// Each degree, with the bits of its whole modulus.
+pub const SIZES: [(usize, u32); 4] = [(4096, 109), (8192, 218), (16384, 438), (32768, 881)];
+
+/// ringmill's keys and fresh operands.
+pub struct Ours {
+    /// The context.
+    pub context: Context,
+    secret: SecretKey,
+    public: PublicKey,
+    relin: RelinKey,
+    rotation: RotationKeys,
+    plain: Plaintext,
+    prepared: PreparedPlaintext,
+    fresh: [Ciphertext; 2],
+}
+
+/// The same for fhe.rs, on one choice of primes.
+struct Peer {
+    name: String,
+    secret: peer::SecretKey,
+    public: peer::PublicKey,
+    multiplicator: peer::Multiplicator,
+    rotation: peer::EvaluationKey,
+    plain: peer::Plaintext,
+    fresh: [peer::Ciphertext; 2],
+}
+
+/// Both libraries at one size.
+pub struct Contest {
+    /// ringmill's side.
+    pub ours: Ours,
+    peers: Vec<Peer>,
+}
+
+impl Ours {
+    /// Every operand holds `slots`.
+    pub fn new(device: &Device, (degree, bits): (usize, u32), slots: &[u64]) -> Result<Self> {
+        let builder = Params::builder()
+            .plain_modulus(PLAIN_MODULUS)
+            .security(Security::Legacy128);
+        let context = Context::new(
+            &builder.degree(degree).total_modulus_bits(bits).build()?,
+            device,
+        )?;
+        let (secret, plain) = (SecretKey::generate(&context)?, context.encode_slots(slots)?);
+        let public = secret.public_key()?;
+        Ok(Self {
+            relin: secret.relin_key()?,
+            rotation: secret.rotation_keys(&[1])?,
+            prepared: context.prepare(&plain)?,
+            fresh: [public.encrypt(&plain)?, public.encrypt(&plain)?],
+            context,
+            secret,
+            public,
+            plain,
+        })
+    }
+
+    /// One multiplication with relinearization.
+    pub fn multiply(&self) -> ringmill::Result<Ciphertext> {
+        self.fresh[0].mul(&self.fresh[1], &self.relin)
+    }
+
+    /// `rotate(x·y) + x·p`, decrypted. It ends in a plaintext, so no transform is left unpaid.
+    fn circuit(&self) -> ringmill::Result<Plaintext> {
+        let rotated = self.multiply()?.rotate_rows(1, &self.rotation)?;
+        self.secret
+            .decrypt(&rotated.add(&self.fresh[0].mul_plain(&self.prepared)?)?)
+    }
+
+    /// Eight diagonals of a matrix product, by Horner's rule, decrypted.
+    fn diagonals(&self) -> ringmill::Result<Plaintext> {
+        let mut sum = self.fresh[0].mul_plain(&self.prepared)?;
+        for _ in 1..8 {
+            sum = sum
+                .rotate_rows(1, &self.rotation)?
+                .add(&self.fresh[0].mul_plain(&self.prepared)?)?;
+        }
+        self.secret.decrypt(&sum)
+    }
+}
+
+impl Peer {
+    fn new((degree, bits): (usize, u32), primes: usize, slots: &[u64]) -> Result<Self> {
+        let widths: Vec<usize> = (0..primes)
+            .map(|index| (bits as usize + index) / primes)
+            .collect();
+        let mut builder = peer::BfvParametersBuilder::new();
+        let params = builder
+            .set_degree(degree)
+            .set_plaintext_modulus(PLAIN_MODULUS)
+            .set_moduli_sizes(&widths)
+            .build_arc()?;
+        let rng = &mut rand::rng();
+        let secret = peer::SecretKey::random(&params, rng);
+        let (public, plain) = (
+            peer::PublicKey::new(&secret, rng),
+            peer::Plaintext::try_encode(slots, peer::Encoding::simd(), &params)?,
+        );
+        Ok(Self {
+            name: format!("fhe.rs on {primes} primes"),
+            multiplicator: peer::Multiplicator::default(&peer::RelinearizationKey::new(
+                &secret, rng,
+            )?)?,
+            rotation: peer::EvaluationKeyBuilder::new(&secret)?
+                .enable_column_rotation(1)?
+                .build(rng)?,
+            fresh: [
+                public.try_encrypt(&plain, rng)?,
+                public.try_encrypt(&plain, rng)?,
+            ],
+            secret,
+            public,
+            plain,
+        })
+    }
+
+    fn multiply(&self) -> fhe::Result<peer::Ciphertext> {
+        self.multiplicator.multiply(&self.fresh[0], &self.fresh[1])
+    }
+
+    fn circuit(&self) -> fhe::Result<peer::Plaintext> {
+        let mut sum = self.rotation.rotates_columns_by(&self.multiply()?, 1)?;
+        sum += &(&self.fresh[0] * &self.plain);
+        self.secret.try_decrypt(&sum)
+    }
+
+    fn diagonals(&self) -> fhe::Result<peer::Plaintext> {
+        let mut sum = &self.fresh[0] * &self.plain;
+        for _ in 1..8 {
+            sum = self.rotation.rotates_columns_by(&sum, 1)?;
+            sum += &(&self.fresh[0] * &self.plain);
+        }
+        self.secret.try_decrypt(&sum)
+    }
+}
+
+impl Contest {
+    /// Makes the keys, and checks that both libraries get the same slots from each chain.
+    ///
+    /// fhe.rs gets SEAL's split of the modulus. At n = 32768 those primes are too wide for its IFMA
+    /// path, so it also gets a split into narrower ones, and the faster of the two counts.
+    pub fn new(device: &Device, size: (usize, u32)) -> Result<Self> {
+        let slots = random_words(size.0, PLAIN_MODULUS);
+        let splits: &[usize] = match size.0 {
+            4096 => &[3],
+            8192 => &[5],
+            16384 => &[9],
+            _ => &[16, 18],
+        };
+        let ours = Ours::new(device, size, &slots)?;
+        let peers = splits
+            .iter()
+            .map(|&primes| Peer::new(size, primes, &slots))
+            .collect::<Result<Vec<_>>>()?;
+        for (plain, theirs) in [
+            (ours.circuit()?, peers[0].circuit()?),
+            (ours.diagonals()?, peers[0].diagonals()?),
+        ] {
+            let theirs = Vec::<u64>::try_decode(&theirs, peer::Encoding::simd())?;
+            assert!(
+                ours.context.decode_slots(&plain)? == theirs,
+                "the slots differ"
+            );
+        }
+        Ok(Self { ours, peers })
+    }
+
+    /// Each operation on fresh ciphertexts, then the chains.
+    pub fn races(&self) -> Vec<Race<'_>> {
+        macro_rules! race {
+            ($name:literal, |$x:ident| $ours:expr, $peer:expr) => {{
+                let $x = &self.ours;
+                let ours = runner("ringmill", move || $ours.expect($name));
+                let peers = self.peers.iter().map(|$x| runner(&$x.name, move || $peer));
+                Race {
+                    name: $name,
+                    runners: std::iter::once(ours).chain(peers).collect(),
+                }
+            }};
+        }
+        vec![
+            race!("multiply and relinearize", |x| x.multiply(), x.multiply()),
+            race!(
+                "decrypt",
+                |x| x.secret.decrypt(&x.fresh[0]),
+                x.secret.try_decrypt(&x.fresh[0])
+            ),
+            race!(
+                "public-key encrypt",
+                |x| x.public.encrypt(&x.plain),
+                x.public.try_encrypt(&x.plain, &mut rand::rng())
+            ),
+            race!(
+                "rotate",
+                |x| x.fresh[0].rotate_rows(1, &x.rotation),
+                x.rotation.rotates_columns_by(&x.fresh[0], 1)
+            ),
+            race!(
+                "multiply by a prepared plaintext",
+                |x| x.fresh[0].mul_plain(&x.prepared),
+                &x.fresh[0] * &x.plain
+            ),
+            race!(
+                "chain: rotate(x·y) + x·p, decrypt",
+                |x| x.circuit(),
+                x.circuit()
+            ),
+            race!(
+                "chain: 8 diagonals, decrypt",
+                |x| x.diagonals(),
+                x.diagonals()
+            ),
+        ]
+    }
+}

@@ -1,0 +1,76 @@
+//! Words that start on a cache line, and scratch space made of them.
+
+use std::cell::RefCell;
+use std::ops::{Deref, DerefMut, Range};
+
+use ringmill_ntt_core::{Result, ensure};
+
+use crate::simd::Word;
+
+const LINE_BYTES: usize = 64;
+
+/// A fixed number of words, the first on a cache line.
+pub struct Aligned<W> {
+    padded: Vec<W>,
+    words: Range<usize>,
+}
+
+impl<W: Word> Aligned<W> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let (mut padded, padding) = (Vec::<W>::new(), LINE_BYTES / size_of::<W>());
+        ensure!(
+            padded.try_reserve_exact(len + padding).is_ok(),
+            OutOfMemory,
+            "the host has no room for {len} words: use a smaller batch or degree"
+        );
+        padded.resize(len + padding, W::zeroed());
+        let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<W>();
+        Ok(Self {
+            padded,
+            words: start..start + len,
+        })
+    }
+}
+
+impl<W> Deref for Aligned<W> {
+    type Target = [W];
+
+    fn deref(&self) -> &[W] {
+        &self.padded[self.words.clone()]
+    }
+}
+
+impl<W> DerefMut for Aligned<W> {
+    fn deref_mut(&mut self) -> &mut [W] {
+        &mut self.padded[self.words.clone()]
+    }
+}
+
+thread_local! {
+    /// A stack, because a thread that waits for one task may run another.
+    static SCRATCH: RefCell<Vec<Aligned<u64>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `work` on `len` words of any content, which this thread keeps for next time. They are zeroed
+/// afterwards if `secret`.
+pub fn with_scratch<W: Word, R>(
+    len: usize,
+    secret: bool,
+    work: impl FnOnce(&mut [W]) -> R,
+) -> Result<R> {
+    let long_words = (len * size_of::<W>()).div_ceil(size_of::<u64>());
+    // The stack is out of reach while the thread is being torn down.
+    let mut scratch = match SCRATCH.try_with(|stack| stack.borrow_mut().pop()) {
+        Ok(Some(kept)) if kept.len() >= long_words => kept,
+        _ => Aligned::zeroed(long_words)?,
+    };
+    let result = work(&mut bytemuck::cast_slice_mut(&mut scratch)[..len]);
+    if secret {
+        scratch[..long_words].fill(0);
+        std::hint::black_box(&mut scratch);
+    }
+    SCRATCH
+        .try_with(|stack| stack.borrow_mut().push(scratch))
+        .ok();
+    Ok(result)
+}

@@ -1,0 +1,123 @@
+//! Arithmetic modulo `q` on lanes. Each policy states its bounds; the passes only follow them.
+//!
+//! | policy | for | multiplier |
+//! | --- | --- | --- |
+//! | [`Roomy`] | `q < 2^46` | 52 bits, with no conditional subtraction |
+//! | [`Harvey`] | `q < 2^30`, `2^50`, `2^62` | 32, 52 or 64 bits |
+//! | [`Strict`] | `q < 2^32` | 32 bits, always reduced |
+//! | [`Float`] | `q < 2^50` | doubles |
+
+mod barrett;
+#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
+mod float;
+mod harvey;
+#[cfg(any(test, target_arch = "x86_64"))]
+mod roomy;
+mod shoup;
+mod strict;
+
+pub use barrett::Barrett;
+#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
+pub use float::Float;
+pub use harvey::Harvey;
+#[cfg(any(test, target_arch = "x86_64"))]
+pub use roomy::Roomy;
+pub use strict::Strict;
+
+use crate::simd::Lanes;
+
+/// The vector type of a policy.
+pub type Vector<A> = <<A as Policy>::Lanes as Lanes>::Vector;
+
+/// A fixed multiplier: the two words of [`Butterflies::prepare`], in lanes.
+pub type Twiddle<A> = [Vector<A>; 2];
+
+/// A modulus on some lanes. It holds scalars only; their splats are hoisted out of the loops.
+pub trait Policy: Copy + Send + Sync + 'static {
+    type Lanes: Lanes;
+    fn lanes(self) -> Self::Lanes;
+    fn modulus(self) -> u64;
+}
+
+/// What a transform needs.
+///
+/// Bounds are counted in *units*, the policy's own bound on a product. Between the passes, values are
+/// in the policy's own lazy form; *words* are the plain residues in `[0, q)`.
+pub trait Butterflies: Policy {
+    /// A forward pass asks for a reduction in its first stage, and again after this many.
+    const PERIOD: usize;
+    /// The most units that [`mul`](Self::mul) and [`reduce`](Self::reduce) take.
+    const CAPACITY: usize;
+    /// The units of an imported word.
+    const IMPORTED: usize = 1;
+    /// The most units that the inverse transform leaves between its passes.
+    const RESTING: usize;
+
+    /// The two table words for the multiplier `w < q`.
+    fn prepare(self, w: u64) -> [u64; 2];
+    /// What [`pointwise`](Self::pointwise) divides by, as a power of two.
+    fn pointwise_shift(self) -> u32;
+
+    /// From words, for the inverse transform.
+    #[inline(always)]
+    fn import(self, words: Vector<Self>) -> Vector<Self> {
+        words
+    }
+    /// From words, for the forward transform.
+    #[inline(always)]
+    fn import_forward(self, words: Vector<Self>) -> Vector<Self> {
+        self.import(words)
+    }
+    /// From one unit to words.
+    fn export(self, x: Vector<Self>) -> Vector<Self>;
+
+    /// `(x + wy, x − wy)`, within `CAPACITY` as long as reductions come when `PERIOD` says.
+    fn forward(
+        self,
+        x: Vector<Self>,
+        y: Vector<Self>,
+        w: Twiddle<Self>,
+        reduce: bool,
+    ) -> [Vector<Self>; 2];
+    /// `(x + y, x − y)`, for operands of `units ≤ CAPACITY / 2`. The sum has twice that, and the
+    /// difference is within `CAPACITY`.
+    fn sum_difference(self, x: Vector<Self>, y: Vector<Self>, units: usize) -> [Vector<Self>; 2];
+    /// `w·x`, in one unit.
+    fn mul(self, x: Vector<Self>, w: Twiddle<Self>) -> Vector<Self>;
+    /// `x`, in one unit.
+    fn reduce(self, x: Vector<Self>) -> Vector<Self>;
+    /// `x · words / 2^pointwise_shift`, in one unit, for `x` within `CAPACITY`.
+    fn pointwise(self, x: Vector<Self>, words: Vector<Self>) -> Vector<Self>;
+}
+
+/// Sums of products, reduced once at the end.
+pub trait Sums: Policy {
+    type Sum: Copy;
+
+    /// How many products a sum holds. It is at least 2.
+    fn capacity(self) -> usize;
+    /// A sum that starts from `words < q`.
+    fn start(self, words: Vector<Self>) -> Self::Sum;
+    /// `sum + a·b`, for words with `b < q`, and `a` of the width that the policy was made for.
+    fn mul_add(self, sum: Self::Sum, a: Vector<Self>, b: Vector<Self>) -> Self::Sum;
+    /// The sum, in `[0, q)`.
+    fn finish(self, sum: Self::Sum) -> Vector<Self>;
+}
+
+/// Implements [`Policy`] for a type, given the paths to its lanes and its modulus.
+macro_rules! policy {
+    ([$($generics:tt)*] $type:ty, $($lanes:ident).+, $($q:ident).+) => {
+        impl<$($generics)*> $crate::arithmetic::Policy for $type {
+            type Lanes = L;
+            #[inline(always)]
+            fn lanes(self) -> L {
+                self.$($lanes).+
+            }
+            #[inline(always)]
+            fn modulus(self) -> u64 {
+                self.$($q).+
+            }
+        }
+    };
+}
+use policy;

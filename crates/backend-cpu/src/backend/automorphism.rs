@@ -1,0 +1,45 @@
+//! `x → x^element` on one limb. Addresses depend on the element alone.
+
+use ringmill_ntt_core::arithmetic::{Modulus, reverse_bits};
+
+/// On coefficients, with a factor `x^shift`. Words are read in the order of the output, since
+/// scattered reads are cheaper than scattered writes.
+pub fn on_coefficients(out: &mut [u64], input: &[u64], q: &Modulus, element: usize, shift: usize) {
+    let n = input.len();
+    // An odd number is its own inverse modulo 8, and each Newton step doubles the correct bits.
+    let inverse = (0..4).fold(element, |x, _| {
+        x.wrapping_mul(2usize.wrapping_sub(element.wrapping_mul(x)))
+    });
+    let mut degree = shift.wrapping_neg().wrapping_mul(inverse);
+    for out in out {
+        let word = input[degree & (n - 1)];
+        *out = std::hint::select_unpredictable(degree & n == 0, word, q.neg(word));
+        degree = degree.wrapping_add(inverse);
+    }
+}
+
+/// On a transform. Position `p` takes the value at the exponent `(2·rev(p) + 1) · element`.
+///
+/// The low three bits of `p` reach only the top three of that exponent, and so only the low three of
+/// the source position: each run of eight words comes from one such run, in one of eight orders.
+pub fn on_spectrum(out: &mut [u64], input: &[u64], element: usize) {
+    let n = input.len();
+    let source = |p: usize| reverse_bits((2 * reverse_bits(p, n) + 1).wrapping_mul(element) / 2, n);
+    if n < 8 {
+        return out
+            .iter_mut()
+            .enumerate()
+            .for_each(|(p, out)| *out = input[source(p)]);
+    }
+    let orders: [[usize; 8]; 8] = std::array::from_fn(|first| {
+        std::array::from_fn(|lane| {
+            reverse_bits(reverse_bits(first, 8) + reverse_bits(lane, 8) * element, 8)
+        })
+    });
+    let runs = input.as_chunks::<8>().0;
+    for (index, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        let first = source(8 * index);
+        let (run, order) = (&runs[first / 8], &orders[first % 8]);
+        *out = std::array::from_fn(|lane| run[order[lane] % 8]);
+    }
+}

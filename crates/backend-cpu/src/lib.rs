@@ -1,0 +1,26 @@
+//! ringmill on the CPU: [`Ntt`] and [`Ntt32`] for host slices, and the `cpu` [`devices`].
+//!
+//! Kernels are three layers, each written once:
+//!
+//! - `simd`: tokens that prove an instruction set, with their lane operations.
+//! - `arithmetic`: how to multiply modulo `q` on those lanes, and the bounds that result.
+//! - `transform` and `pointwise`: the loops, generic over an arithmetic.
+//!
+//! `isa` picks the combination for a prime, `backend` implements the trait with them, and `threads`
+//! spreads the work. Nothing generic is public, so the kernels are compiled here, whatever the
+//! caller's profile.
+
+mod aligned;
+mod arithmetic;
+mod backend;
+mod isa;
+mod ntt;
+mod pointwise;
+mod simd;
+#[cfg(test)]
+mod tests;
+mod threads;
+mod transform;
+
+pub use backend::{device, devices};
+pub use ntt::{Ntt, Ntt32, Ntt32Builder, NttBuilder};

@@ -1,0 +1,334 @@
+//! Word-by-word loops, generic over an arithmetic.
+
+use ringmill_ntt_core::backend::Source;
+
+use crate::arithmetic::{Sums, Vector};
+use crate::simd::{Lanes, LongLanes, unroll};
+
+/// An input row, or `None` for the output itself.
+pub type Operand<'a> = Option<&'a [u64]>;
+
+/// An arithmetic with its loops compiled for it. Rows are as long as the output, which is a multiple
+/// of [`step`](Self::step), and hold words below `q` unless the policy was made for wider ones.
+pub trait Loops: Send + Sync {
+    /// Words in one turn of a loop.
+    fn step(&self) -> usize;
+
+    /// `out = a + b`.
+    fn add(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]);
+    /// `out = a − b`.
+    fn subtract(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]);
+    /// `out = −a`.
+    fn negate(&self, out: &mut [u64], a: Operand<'_>);
+    /// `out = a · scalar`.
+    fn scale(&self, out: &mut [u64], a: Operand<'_>, scalar: u64);
+    /// `out = Σ a·b`, plus `out` if `accumulate`.
+    fn dot(&self, out: &mut [u64], terms: &[(Operand<'_>, &[u64])], accumulate: bool);
+    /// `rows = (a₀b₀, a₀b₁ + a₁b₀, a₁b₁)` for `rows = (a₀, a₁, b₀)`.
+    fn tensor(&self, rows: [&mut [u64]; 3], b1: &[u64]);
+
+    /// One source of a conversion: `y = x · factor`, and `fractions += fraction(y)`. The `first` starts
+    /// them at a half; the `last` leaves their whole part.
+    fn weigh(
+        &self,
+        y: &mut [u64],
+        fractions: &mut [u64],
+        x: Operand<'_>,
+        source: &Source,
+        first_last: [bool; 2],
+    );
+    /// One target of a conversion: `out = Σ weight · row`, over adjacent `rows` and the addend.
+    fn combine(
+        &self,
+        out: &mut [u64],
+        rows: &[u64],
+        weights: &[u64],
+        addend: Option<(Operand<'_>, u64)>,
+    );
+    /// `out = y − overflow · source`, a signed value that must be smaller in size than `q`.
+    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64], source: u64);
+}
+
+/// The loops of a policy.
+pub fn compile<A: Sums<Lanes: LongLanes>>(policy: A) -> Box<dyn Loops> {
+    Box::new(policy)
+}
+
+/// Sums in flight, to hide the multiplier's latency. Scalar code needs only one.
+const WIDTH: usize = 4;
+
+const fn width<L: Lanes>() -> usize {
+    if L::COUNT == 1 { 1 } else { WIDTH }
+}
+
+/// `WIDTH` running sums, which are reduced whenever they are full.
+struct Accumulator<A: Sums> {
+    sums: [A::Sum; WIDTH],
+    room: usize,
+}
+
+impl<A: Sums<Lanes: LongLanes>> Accumulator<A> {
+    #[inline(always)]
+    fn new(a: A, start: [Vector<A>; WIDTH]) -> Self {
+        let mut sums = [a.start(start[0]); WIDTH];
+        unroll!(K in width::<A::Lanes>() => { sums[K] = a.start(start[K]) });
+        Self {
+            sums,
+            room: a.capacity(),
+        }
+    }
+
+    #[inline(always)]
+    fn mul_add(&mut self, a: A, x: [Vector<A>; WIDTH], y: [Vector<A>; WIDTH]) {
+        if self.room == 0 {
+            *self = Self::new(a, self.finish(a));
+        }
+        self.room -= 1;
+        unroll!(K in width::<A::Lanes>() => { self.sums[K] = a.mul_add(self.sums[K], x[K], y[K]) });
+    }
+
+    #[inline(always)]
+    fn finish(&self, a: A) -> [Vector<A>; WIDTH] {
+        let mut words = [a.lanes().splat(0); WIDTH];
+        unroll!(K in width::<A::Lanes>() => { words[K] = a.finish(self.sums[K]) });
+        words
+    }
+}
+
+#[inline(always)]
+fn load_step<L: LongLanes>(l: L, row: &[u64], at: usize) -> [L::Vector; WIDTH] {
+    let (words, mut v) = (&row[at..at + width::<L>() * L::COUNT], [l.splat(0); WIDTH]);
+    unroll!(K in width::<L>() => { v[K] = l.load(&words[K * L::COUNT..]) });
+    v
+}
+
+#[inline(always)]
+fn store_step<L: LongLanes>(l: L, row: &mut [u64], at: usize, v: [L::Vector; WIDTH]) {
+    let words = &mut row[at..at + width::<L>() * L::COUNT];
+    unroll!(K in width::<L>() => { l.store(&mut words[K * L::COUNT..], v[K]) });
+}
+
+/// `out = f(policy, a, b)`, a vector at a time.
+#[inline(always)]
+fn map<A: Sums<Lanes: LongLanes>>(
+    policy: A,
+    out: &mut [u64],
+    [a, b]: [Operand<'_>; 2],
+    f: impl Fn(A, Vector<A>, Vector<A>) -> Vector<A>,
+) {
+    policy.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (policy, l, f) = (policy, policy.lanes(), f);
+            for at in steps::<A::Lanes>(out.len()) {
+                let (mut x, y) = (
+                    load_step(l, a.unwrap_or(out), at),
+                    load_step(l, b.unwrap_or(out), at),
+                );
+                unroll!(K in width::<A::Lanes>() => { x[K] = f(policy, x[K], y[K]) });
+                store_step(l, out, at, x);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn steps<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
+    let step = width::<L>() * L::COUNT;
+    (0..len / step).map(move |index| index * step)
+}
+
+#[inline(always)]
+fn mul<A: Sums>(a: A, x: Vector<A>, y: Vector<A>) -> A::Sum {
+    a.mul_add(a.start(a.lanes().splat(0)), x, y)
+}
+
+/// `x − y mod q`, for `x − y` in `(−q, q)`.
+#[inline(always)]
+fn subtract<A: Sums>(a: A, x: Vector<A>, y: Vector<A>) -> Vector<A> {
+    let (l, q) = (a.lanes(), a.lanes().splat(a.modulus()));
+    l.subtract_if_above(l.sub(l.add(x, q), y), q)
+}
+
+impl<A: Sums<Lanes: LongLanes>> Loops for A {
+    fn step(&self) -> usize {
+        width::<A::Lanes>() * A::Lanes::COUNT
+    }
+
+    fn add(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]) {
+        map(
+            *self,
+            out,
+            [a, Some(b)],
+            #[inline(always)]
+            |a, x, y| {
+                a.lanes()
+                    .subtract_if_above(a.lanes().add(x, y), a.lanes().splat(a.modulus()))
+            },
+        );
+    }
+
+    fn subtract(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]) {
+        map(
+            *self,
+            out,
+            [a, Some(b)],
+            #[inline(always)]
+            |a, x, y| subtract(a, x, y),
+        );
+    }
+
+    fn negate(&self, out: &mut [u64], a: Operand<'_>) {
+        map(
+            *self,
+            out,
+            [a, a],
+            #[inline(always)]
+            |a, x, _| subtract(a, a.lanes().splat(0), x),
+        );
+    }
+
+    fn scale(&self, out: &mut [u64], a: Operand<'_>, scalar: u64) {
+        map(
+            *self,
+            out,
+            [a, a],
+            #[inline(always)]
+            move |a, x, _| a.finish(mul(a, x, a.lanes().splat(scalar))),
+        );
+    }
+
+    fn dot(&self, out: &mut [u64], terms: &[(Operand<'_>, &[u64])], accumulate: bool) {
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l) = (*self, self.lanes());
+                for at in steps::<A::Lanes>(out.len()) {
+                    let mut sum = Accumulator::new(
+                        a,
+                        if accumulate {
+                            load_step(l, out, at)
+                        } else {
+                            [l.splat(0); WIDTH]
+                        },
+                    );
+                    for &(x, y) in terms {
+                        sum.mul_add(a, load_step(l, x.unwrap_or(out), at), load_step(l, y, at));
+                    }
+                    store_step(l, out, at, sum.finish(a));
+                }
+            },
+        );
+    }
+
+    fn tensor(&self, [first, second, third]: [&mut [u64]; 3], b1: &[u64]) {
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, count) = (*self, self.lanes(), A::Lanes::COUNT);
+                let outputs = first
+                    .chunks_exact_mut(count)
+                    .zip(second.chunks_exact_mut(count))
+                    .zip(third.chunks_exact_mut(count));
+                for (((first, second), third), b1) in outputs.zip(b1.chunks_exact(count)) {
+                    let (a0, a1, b0, b1) =
+                        (l.load(first), l.load(second), l.load(third), l.load(b1));
+                    l.store(first, a.finish(mul(a, a0, b0)));
+                    l.store(second, a.finish(a.mul_add(mul(a, a0, b1), a1, b0)));
+                    l.store(third, a.finish(mul(a, a1, b1)));
+                }
+            },
+        );
+    }
+
+    fn weigh(
+        &self,
+        y: &mut [u64],
+        fractions: &mut [u64],
+        x: Operand<'_>,
+        source: &Source,
+        [first, last]: [bool; 2],
+    ) {
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, count) = (*self, self.lanes(), A::Lanes::COUNT);
+                let (factor, reciprocal) =
+                    (l.splat(source.factor), l.splat(source.reciprocal.into()));
+                let (scaled, spare, whole) = (
+                    source.factor != 1,
+                    64 - source.modulus.bits(),
+                    if last { 32 } else { 0 },
+                );
+                for (index, (y, fractions)) in y
+                    .chunks_exact_mut(count)
+                    .zip(fractions.chunks_exact_mut(count))
+                    .enumerate()
+                {
+                    let x = l.load(x.map_or(y, |x| &x[index * count..]));
+                    let value = if scaled {
+                        a.finish(mul(a, x, factor))
+                    } else {
+                        x
+                    };
+                    let top = l.shift_right(l.shift_left(value, spare), 32);
+                    let before = if first {
+                        l.splat(1 << 31)
+                    } else {
+                        l.load(fractions)
+                    };
+                    let sum = l.add(before, l.shift_right(l.mul_halves(top, reciprocal), 31));
+                    l.store(y, value);
+                    l.store(fractions, l.shift_right(sum, whole));
+                }
+            },
+        );
+    }
+
+    fn combine(
+        &self,
+        out: &mut [u64],
+        rows: &[u64],
+        weights: &[u64],
+        addend: Option<(Operand<'_>, u64)>,
+    ) {
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, len) = (*self, self.lanes(), out.len());
+                for at in steps::<A::Lanes>(len) {
+                    let mut sum = Accumulator::new(a, [l.splat(0); WIDTH]);
+                    for (index, &weight) in weights.iter().enumerate() {
+                        sum.mul_add(
+                            a,
+                            load_step(l, rows, index * len + at),
+                            [l.splat(weight); WIDTH],
+                        );
+                    }
+                    if let Some((z, weight)) = addend {
+                        sum.mul_add(
+                            a,
+                            load_step(l, z.unwrap_or(out), at),
+                            [l.splat(weight); WIDTH],
+                        );
+                    }
+                    store_step(l, out, at, sum.finish(a));
+                }
+            },
+        );
+    }
+
+    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64], source: u64) {
+        map(
+            *self,
+            out,
+            [Some(y), Some(overflow)],
+            #[inline(always)]
+            move |a, y, overflow| {
+                let l = a.lanes();
+                let high = l.shift_left(l.mul_halves(overflow, l.splat(source >> 32)), 32);
+                subtract(a, y, l.add(high, l.mul_halves(overflow, l.splat(source))))
+            },
+        );
+    }
+}

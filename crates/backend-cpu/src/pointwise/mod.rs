@@ -1,0 +1,30 @@
+//! Word-by-word work modulo one modulus, and base conversion built from it.
+
+mod conversion;
+mod loops;
+
+pub use conversion::Converter;
+pub use loops::{Loops, Operand, compile};
+use ringmill_ntt_core::arithmetic::Modulus;
+
+use crate::isa::Isa;
+
+/// The loops for one modulus: vector ones, and scalar ones for rows too short for those.
+pub struct Pointwise([Box<dyn Loops>; 2]);
+
+impl Pointwise {
+    /// For first operands below `q`, or of up to `operand_bits ≤ 62` bits.
+    pub fn new(isa: Isa, q: &Modulus, operand_bits: u32) -> Self {
+        Self([isa, Isa::Scalar].map(|isa| {
+            let loops = isa
+                .and_narrower()
+                .find_map(|isa| isa.loops(q, operand_bits.max(q.bits())));
+            loops.expect("scalar loops take every modulus")
+        }))
+    }
+
+    /// The loops for rows of `len` words, a power of two.
+    pub fn on(&self, len: usize) -> &dyn Loops {
+        &*self.0[usize::from(len < self.0[0].step())]
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests that need the portable models, which only test builds have.
+
+mod bounds;
+mod kernels;

@@ -1,0 +1,269 @@
+//! Passes over memory: load a few vectors, run several stages on them, store them.
+
+use ringmill_ntt_core::arithmetic::Modulus;
+
+use super::stages::{
+    TAIL, TailTwiddles, forward_across, forward_tail, inverse_across, inverse_tail,
+};
+use crate::arithmetic::{Butterflies, Twiddle, Vector};
+use crate::simd::{Grid, Lanes, Word, unroll};
+
+/// One pass of `log₂ radix` stages over adjacent blocks.
+pub struct Pass<'a, W> {
+    /// `radix` rows for each block.
+    pub grid: Grid<'a, W>,
+    /// 4 or 8, or 2 for the whole.
+    pub radix: usize,
+    /// The first block's number. Block 1, the whole, is where words enter and leave.
+    pub block: usize,
+    /// The prepared twiddle of each block.
+    pub twiddles: &'a [[W; 2]],
+}
+
+/// An arithmetic with its passes compiled for it.
+pub trait Passes<W>: Send + Sync {
+    /// Words in a tail.
+    fn tail_len(&self) -> usize;
+    /// See [`Butterflies::prepare`].
+    fn prepare(&self, w: u64) -> [W; 2];
+    /// See [`Butterflies::pointwise_shift`].
+    fn pointwise_shift(&self) -> u32;
+
+    fn forward(&self, pass: Pass<'_, W>);
+    /// On the whole, twiddle 0 is the final factor and twiddle 1 includes it.
+    fn inverse(&self, pass: Pass<'_, W>);
+
+    /// The last forward stages of adjacent tails, leaving words.
+    fn forward_tails(&self, words: &mut [W], twiddles: &[W]);
+    /// The first inverse stages, from the words of `source` or in place.
+    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W]);
+    /// The last forward stages, a product with `spectrum`, and the first inverse stages.
+    fn product_tails(&self, words: &mut [W], spectrum: &[W], twiddles: [&[W]; 2]);
+}
+
+/// The passes of a policy, if it took the prime.
+pub fn compile<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>>(
+    policy: Option<A>,
+) -> Option<Box<dyn Passes<W>>> {
+    Some(Box::new(policy?))
+}
+
+impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
+    fn tail_len(&self) -> usize {
+        TAIL * A::Lanes::COUNT
+    }
+
+    fn prepare(&self, w: u64) -> [W; 2] {
+        Butterflies::prepare(*self, w).map(W::truncate)
+    }
+
+    fn pointwise_shift(&self) -> u32 {
+        Butterflies::pointwise_shift(*self)
+    }
+
+    fn forward(&self, pass: Pass<'_, W>) {
+        match (pass.radix, pass.block == 1) {
+            (2, _) => forward_pass::<W, A, 2, true>(*self, pass),
+            (4, true) => forward_pass::<W, A, 4, true>(*self, pass),
+            (4, false) => forward_pass::<W, A, 4, false>(*self, pass),
+            (_, true) => forward_pass::<W, A, 8, true>(*self, pass),
+            (_, false) => forward_pass::<W, A, 8, false>(*self, pass),
+        }
+    }
+
+    fn inverse(&self, pass: Pass<'_, W>) {
+        match (pass.radix, pass.block == 1) {
+            (2, _) => inverse_pass::<W, A, 2, true>(*self, pass),
+            (4, true) => inverse_pass::<W, A, 4, true>(*self, pass),
+            (4, false) => inverse_pass::<W, A, 4, false>(*self, pass),
+            (_, true) => inverse_pass::<W, A, 8, true>(*self, pass),
+            (_, false) => inverse_pass::<W, A, 8, false>(*self, pass),
+        }
+    }
+
+    fn forward_tails(&self, words: &mut [W], twiddles: &[W]) {
+        self.lanes().enter(#[inline(always)] move || {
+            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+            for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)) {
+                let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(twiddles));
+                unroll!(PAIR in TAIL / 2 => {
+                    let (x, y) = (a.export(a.reduce(v[2 * PAIR])), a.export(a.reduce(v[2 * PAIR + 1])));
+                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(x, y);
+                });
+                store_tail(l, tail, v);
+            }
+        });
+    }
+
+    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W]) {
+        self.lanes().enter(#[inline(always)] move || {
+            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+            for (index, (tail, twiddles)) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)).enumerate() {
+                let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
+                let mut v = reduce_input(a, load_tail(l, from));
+                unroll!(PAIR in TAIL / 2 => {
+                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
+                });
+                store_tail(l, tail, inverse_tail(a, v, TailTwiddles(twiddles), A::IMPORTED));
+            }
+        });
+    }
+
+    fn product_tails(&self, words: &mut [W], spectrum: &[W], [forward, inverse]: [&[W]; 2]) {
+        self.lanes().enter(#[inline(always)] move || {
+            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+            let twiddles = forward.chunks_exact(2 * len).zip(inverse.chunks_exact(2 * len));
+            for ((tail, spectrum), (forward, inverse)) in words.chunks_exact_mut(len).zip(spectrum.chunks_exact(len)).zip(twiddles) {
+                let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(forward));
+                let other = load_tail(l, spectrum);
+                unroll!(PAIR in TAIL / 2 => {
+                    let [x, y] = l.unzip(other[2 * PAIR], other[2 * PAIR + 1]);
+                    [v[2 * PAIR], v[2 * PAIR + 1]] = [a.pointwise(v[2 * PAIR], x), a.pointwise(v[2 * PAIR + 1], y)];
+                });
+                store_tail(l, tail, inverse_tail(a, v, TailTwiddles(inverse), 1));
+            }
+        });
+    }
+}
+
+fn forward_pass<
+    W: Word,
+    A: Butterflies<Lanes: Lanes<Word = W>>,
+    const R: usize,
+    const WHOLE: bool,
+>(
+    a: A,
+    pass: Pass<'_, W>,
+) {
+    a.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (
+                a,
+                Pass {
+                    mut grid,
+                    block,
+                    twiddles,
+                    ..
+                },
+            ) = (a, pass);
+            for index in 0..grid.rows() / R {
+                let w = load_twiddles::<W, A, R>(a, twiddles, block + index);
+                grid.update::<_, R>(
+                    a.lanes(),
+                    index * R,
+                    #[inline(always)]
+                    |mut v| {
+                        if WHOLE {
+                            v = reduce_input(a, v);
+                            unroll!(ROW in R => { v[ROW] = a.import_forward(v[ROW]) });
+                        }
+                        forward_across(
+                            a,
+                            v,
+                            #[inline(always)]
+                            |block| w[block],
+                            WHOLE,
+                        )
+                    },
+                );
+            }
+        },
+    );
+}
+
+fn inverse_pass<
+    W: Word,
+    A: Butterflies<Lanes: Lanes<Word = W>>,
+    const R: usize,
+    const WHOLE: bool,
+>(
+    a: A,
+    pass: Pass<'_, W>,
+) {
+    a.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (
+                a,
+                Pass {
+                    mut grid,
+                    block,
+                    twiddles,
+                    ..
+                },
+            ) = (a, pass);
+            for index in 0..grid.rows() / R {
+                let w = load_twiddles::<W, A, R>(a, twiddles, block + index);
+                grid.update::<_, R>(
+                    a.lanes(),
+                    index * R,
+                    #[inline(always)]
+                    |v| {
+                        inverse_across::<A, R, WHOLE>(
+                            a,
+                            v,
+                            #[inline(always)]
+                            |block| w[block],
+                            A::RESTING,
+                        )
+                    },
+                );
+            }
+        },
+    );
+}
+
+/// Twiddle 0, then those of `block` and the blocks inside it, in its own heap order.
+#[inline(always)]
+fn load_twiddles<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>(
+    a: A,
+    twiddles: &[[W; 2]],
+    block: usize,
+) -> [Twiddle<A>; R] {
+    let l = a.lanes();
+    let mut loaded = [[l.splat(0); 2]; R];
+    unroll!(INNER in R => {
+        let [first, second] = twiddles[super::tables::nested(block, INNER)];
+        loaded[INNER] = [l.splat(first.into()), l.splat(second.into())];
+    });
+    loaded
+}
+
+#[inline(always)]
+fn load_tail<L: Lanes>(l: L, words: &[L::Word]) -> [L::Vector; TAIL] {
+    let mut v = [l.splat(0); TAIL];
+    unroll!(ROW in TAIL => { v[ROW] = l.load(&words[ROW * L::COUNT..]) });
+    v
+}
+
+#[inline(always)]
+fn store_tail<L: Lanes>(l: L, words: &mut [L::Word], v: [L::Vector; TAIL]) {
+    unroll!(ROW in TAIL => { l.store(&mut words[ROW * L::COUNT..], v[ROW]) });
+}
+
+/// The caller's words modulo `q`. The one branch is never taken for words that are below `q`.
+#[inline(always)]
+fn reduce_input<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>(
+    a: A,
+    mut v: [Vector<A>; R],
+) -> [Vector<A>; R] {
+    let l = a.lanes();
+    if l.any_above(&v, l.splat(a.modulus() - 1)) {
+        // A row of 16 words holds the longest vector.
+        let mut rows = [[W::zeroed(); 16]; R];
+        unroll!(ROW in R => { l.store(&mut rows[ROW], v[ROW]) });
+        reduce_words(&mut rows, A::Lanes::COUNT, a.modulus());
+        unroll!(ROW in R => { v[ROW] = l.load(&rows[ROW]) });
+    }
+    v
+}
+
+#[cold]
+#[inline(never)]
+fn reduce_words<W: Word>(rows: &mut [[W; 16]], count: usize, q: u64) {
+    let q = Modulus::new(q).expect("a policy is made from a modulus");
+    for word in rows.iter_mut().flat_map(|row| &mut row[..count]) {
+        *word = W::truncate(q.reduce((*word).into()));
+    }
+}

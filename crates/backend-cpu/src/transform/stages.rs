@@ -1,0 +1,172 @@
+//! Butterfly stages on vectors held in registers.
+//!
+//! Blocks are numbered as a heap: block 1 is the whole, and block `b` has halves `2b` and `2b + 1`.
+//!
+//! Stages *across* vectors pair whole vectors. Stages *within* vectors interleave two of them first.
+//! With eight lanes, write an element's index in the pair as bits `d c b a`:
+//!
+//! | after | vector | lane | pairs on | twiddle by |
+//! | --- | --- | --- | --- | --- |
+//! | loading | `d` | `c b a` | | |
+//! | one zip | `c` | `b a d` | `c` | `d` |
+//! | two | `b` | `a d c` | `b` | `d c` |
+//! | three | `a` | `d c b` | `a` | `d c b` |
+//! | four | `d` | `c b a` | | |
+//!
+//! The twiddle always depends on the lowest lane bits, so it is a plain repeating load.
+
+use crate::arithmetic::{Butterflies, Twiddle, Vector};
+use crate::simd::{Lanes, Word, unroll};
+
+type WordOf<A> = <<A as crate::arithmetic::Policy>::Lanes as Lanes>::Word;
+
+/// Vectors in a tail, the block whose last stages run in one pass.
+pub const TAIL: usize = 8;
+
+/// The twiddles of one tail, in its own heap order: all first words, then all second words.
+#[derive(Clone, Copy)]
+pub struct TailTwiddles<'a, W>(pub &'a [W]);
+
+impl<W: Word> TailTwiddles<'_, W> {
+    /// Those of `count` blocks from `block` on, over and over.
+    #[inline(always)]
+    fn load<L: Lanes<Word = W>>(self, lanes: L, block: usize, count: usize) -> [L::Vector; 2] {
+        let (first, second) = (
+            &self.0[block..][..count],
+            &self.0[TAIL * L::COUNT + block..][..count],
+        );
+        if count == 1 {
+            [lanes.splat(first[0].into()), lanes.splat(second[0].into())]
+        } else {
+            [lanes.repeat(first), lanes.repeat(second)]
+        }
+    }
+}
+
+/// For butterfly `index` of `stage` across `R` vectors: its two vectors, and its block.
+#[inline(always)]
+const fn place<const R: usize>(stage: usize, index: usize) -> (usize, usize, usize) {
+    let half = R >> (stage + 1);
+    let x = index / half * 2 * half + index % half;
+    (x, x + half, (1 << stage) + index / half)
+}
+
+/// The forward stages across `R` vectors. If `fresh`, they were just imported.
+#[inline(always)]
+pub fn forward_across<A: Butterflies, const R: usize>(
+    a: A,
+    mut v: [Vector<A>; R],
+    twiddle: impl Fn(usize) -> Twiddle<A>,
+    fresh: bool,
+) -> [Vector<A>; R] {
+    unroll!(STAGE in R.ilog2() as usize => {
+        let reduce = STAGE.is_multiple_of(A::PERIOD) && !(fresh && STAGE == 0);
+        unroll!(INDEX in R / 2 => {
+            let (x, y, block) = place::<R>(STAGE, INDEX);
+            [v[x], v[y]] = a.forward(v[x], v[y], twiddle(block), reduce);
+        });
+    });
+    v
+}
+
+/// All the forward stages of a tail. Each pair of vectors is left one zip short of its true order.
+#[inline(always)]
+pub fn forward_tail<A: Butterflies>(
+    a: A,
+    v: [Vector<A>; TAIL],
+    twiddles: TailTwiddles<'_, WordOf<A>>,
+) -> [Vector<A>; TAIL] {
+    let l = a.lanes();
+    let mut v = forward_across(
+        a,
+        v,
+        #[inline(always)]
+        |block| twiddles.load(l, block, 1),
+        false,
+    );
+    unroll!(STAGE in A::Lanes::COUNT.ilog2() as usize => {
+        let reduce = (STAGE + TAIL.ilog2() as usize).is_multiple_of(A::PERIOD);
+        unroll!(PAIR in TAIL / 2 => {
+            let w = twiddles.load(l, (TAIL / 2 + PAIR) << (STAGE + 1), 2 << STAGE);
+            let [x, y] = l.zip(v[2 * PAIR], v[2 * PAIR + 1]);
+            [v[2 * PAIR], v[2 * PAIR + 1]] = a.forward(x, y, w, reduce);
+        });
+    });
+    v
+}
+
+/// `(x + y, w(x − y))` for operands of `units`, and the units of the sum. It is reduced if above `limit`.
+#[inline(always)]
+fn inverse_butterfly<A: Butterflies>(
+    a: A,
+    [x, y]: [Vector<A>; 2],
+    w: Twiddle<A>,
+    units: usize,
+    limit: usize,
+) -> ([Vector<A>; 2], usize) {
+    let [sum, difference] = a.sum_difference(x, y, units);
+    let product = a.mul(difference, w);
+    if 2 * units > limit {
+        ([a.reduce(sum), product], 1)
+    } else {
+        ([sum, product], 2 * units)
+    }
+}
+
+/// The inverse stages across `R` vectors of `units`. They end within `RESTING` units, or as words
+/// if `LAST`: then twiddle 0 is the final factor, and twiddle 1 includes it.
+///
+/// The two operands of a butterfly have the same history, and so the same bound.
+#[inline(always)]
+pub fn inverse_across<A: Butterflies, const R: usize, const LAST: bool>(
+    a: A,
+    mut v: [Vector<A>; R],
+    twiddle: impl Fn(usize) -> Twiddle<A>,
+    units: usize,
+) -> [Vector<A>; R] {
+    let mut units = [units; R];
+    unroll!(STEP in R.ilog2() as usize => {
+        let stage = R.ilog2() as usize - 1 - STEP;
+        unroll!(INDEX in R / 2 => {
+            let (x, y, block) = place::<R>(stage, INDEX);
+            if const { LAST && STEP + 1 == R.ilog2() as usize } {
+                let [sum, difference] = a.sum_difference(v[x], v[y], units[x]);
+                [v[x], v[y]] = [a.export(a.mul(sum, twiddle(0))), a.export(a.mul(difference, twiddle(1)))];
+            } else {
+                let limit = if stage == 0 { A::RESTING } else { A::CAPACITY / 2 };
+                ([v[x], v[y]], units[x]) = inverse_butterfly(a, [v[x], v[y]], twiddle(block), units[x], limit);
+                units[y] = 1;
+            }
+        });
+    });
+    assert!(LAST || units.iter().all(|&units| units <= A::RESTING));
+    v
+}
+
+/// All the inverse stages of a tail, from vectors of `units` in the order that [`forward_tail`] leaves.
+#[inline(always)]
+pub fn inverse_tail<A: Butterflies>(
+    a: A,
+    mut v: [Vector<A>; TAIL],
+    twiddles: TailTwiddles<'_, WordOf<A>>,
+    units: usize,
+) -> [Vector<A>; TAIL] {
+    let l = a.lanes();
+    let mut units = [units; TAIL / 2];
+    unroll!(STEP in A::Lanes::COUNT.ilog2() as usize => {
+        let count = A::Lanes::COUNT >> STEP;
+        unroll!(PAIR in TAIL / 2 => {
+            let w = twiddles.load(l, (TAIL / 2 + PAIR) * count, count);
+            let ([x, y], sum_units) = inverse_butterfly(a, [v[2 * PAIR], v[2 * PAIR + 1]], w, units[PAIR], A::CAPACITY / 2);
+            // Sums and products now share vectors, under the larger bound.
+            ([v[2 * PAIR], v[2 * PAIR + 1]], units[PAIR]) = (l.unzip(x, y), sum_units);
+        });
+    });
+    inverse_across::<A, TAIL, false>(
+        a,
+        v,
+        #[inline(always)]
+        |block| twiddles.load(l, block, 1),
+        units[0],
+    )
+}

@@ -1,0 +1,48 @@
+//! Twiddles, prepared and laid out in the order that the passes read them.
+
+use ringmill_ntt_core::Result;
+
+use super::Passes;
+use crate::aligned::Aligned;
+use crate::simd::Word;
+
+/// The number of the block that is `inner` in the heap order of `block`. Number 0 stays 0.
+#[inline(always)]
+pub fn nested(block: usize, inner: usize) -> usize {
+    inner
+        .checked_ilog2()
+        .map_or(0, |depth| ((block - 1) << depth) + inner)
+}
+
+/// The twiddles of one direction.
+pub struct Table<W> {
+    /// Those of the blocks longer than a tail, by number.
+    pub head: Vec<[W; 2]>,
+    /// Those inside the tails, as one stream. See [`TailTwiddles`](super::stages::TailTwiddles).
+    tails: Aligned<W>,
+}
+
+impl<W: Word> Table<W> {
+    /// From the twiddle of every block, by number.
+    pub fn new(passes: &dyn Passes<W>, twiddles: &[u64]) -> Result<Self> {
+        let len = passes.tail_len();
+        let count = twiddles.len() / len;
+        let mut tails = Aligned::zeroed(2 * twiddles.len())?;
+        for (index, tail) in tails.chunks_exact_mut(2 * len).enumerate() {
+            for inner in 1..len {
+                [tail[inner], tail[len + inner]] =
+                    passes.prepare(twiddles[nested(count + index, inner)]);
+            }
+        }
+        let head = twiddles[..count]
+            .iter()
+            .map(|&w| passes.prepare(w))
+            .collect();
+        Ok(Self { head, tails })
+    }
+
+    /// The twiddles of the tails that make up `len` words from `start` on.
+    pub fn tails(&self, start: usize, len: usize) -> &[W] {
+        &self.tails[2 * start..][..2 * len]
+    }
+}
