@@ -10,7 +10,7 @@ use ringmill_ntt_core::{ErrorKind, Result, ensure};
 
 use crate::context::Conversion;
 use crate::evaluate::Encrypted;
-use crate::noise::{Estimate, MARGIN_BITS};
+use crate::noise::{Estimate, MARGIN_BITS, Magnitude};
 use crate::params::MAX_BITS;
 use crate::{Ciphertext, CiphertextBatch, Plaintext, SecretKey};
 
@@ -184,12 +184,15 @@ fn check_noise(words: &[u64], estimate: Estimate) -> Result<()> {
         "the ciphertext has too much noise to decrypt, or it or an evaluation key is from another \
          secret key. {ADVICE}"
     );
-    // The true noise strays from the estimate by up to about a bit for each dense factor.
-    let doubtful = estimate.budget() <= u32::from(estimate.depth);
+    // Noise in a few coefficients may have wrapped unseen, so the estimate must vouch for it. The
+    // rounding itself can be off by one.
+    let measured = Magnitude::of((peak - 1).max(0) as u32).shifted(-(PLACES as i32));
+    let vouched = estimate.budget() > u32::from(estimate.depth) && measured <= estimate.ceiling();
     ensure!(
-        !doubtful || words.iter().filter(|word| 8 * size(word) >= peak).count() >= SPREAD,
+        vouched || words.iter().filter(|word| 8 * size(word) >= peak).count() >= SPREAD,
         NoiseExhausted,
-        "the ciphertext's noise is near the limit, and in too few coefficients to be measured. {ADVICE}"
+        "the ciphertext's noise is in too few coefficients to be measured, and is near the limit or \
+         comes from another secret key. {ADVICE}"
     );
     Ok(())
 }

@@ -10,7 +10,8 @@ pub(super) const PEAK_BITS: i32 = 2;
 pub(crate) struct Estimate {
     /// The standard deviation of a coefficient of `v`.
     pub deviation: Magnitude,
-    /// How many dense polynomials have multiplied the noise. Each makes its tail heavier.
+    /// Counts the dense polynomials that have multiplied the noise, each of which makes its tail
+    /// heavier. The true deviation may be about this many bits larger.
     pub depth: u16,
 }
 
@@ -96,10 +97,25 @@ impl Estimate {
     pub fn times_plain(self, norm: PlainNorm, sources: Sources) -> Self {
         let dense = norm.euclidean * sources.correlation(self.depth.into());
         if norm.sum <= dense {
-            self.times(norm.sum)
-        } else {
-            self.deepened(dense)
+            return self.times(norm.sum);
         }
+        // Noise that is no longer white may have met this plaintext before, and peak where it does.
+        let worst_case = if self.depth > 1 {
+            (norm.sum / dense).log2() as u16
+        } else {
+            0
+        };
+        Self {
+            depth: self.depth.saturating_add(worst_case),
+            ..self
+        }
+        .deepened(dense)
+    }
+
+    /// What no coefficient of the true noise reaches, unless a key was wrong: far above the
+    /// planner's bound.
+    pub fn ceiling(self) -> Magnitude {
+        self.deviation.shifted(12 + 4 * i32::from(self.depth))
     }
 
     /// This operand's share of the noise in a product of ciphertexts.

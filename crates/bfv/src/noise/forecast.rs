@@ -100,9 +100,14 @@ impl Measure {
                 Self::Expected => Magnitude::of(2u8),
                 Self::Moment(_) => gaussian.shifted(1).max(self.gain(k, sources)),
             };
+            // In an estimate, one plaintext product can take the secret's gain to its cap.
+            let power = match self {
+                Self::Expected if work.plain_products > 0 => u32::MAX,
+                _ => k,
+            };
             noise = noise
                 .plus(fixed(sources.rounding(2).shifted(1) * gaussian.squared()))
-                .times(sources.product() * self.gain(k, sources) * operands)
+                .times(sources.product() * self.gain(power, sources) * operands)
                 // Relinearization, and a quarter as much for a short auxiliary modulus.
                 .plus(switches(Magnitude::ratio(5, 4)))
                 .plus(rotations)

@@ -68,11 +68,14 @@ impl Goal {
                 .chain((depth == 1).then(|| goal(1, 0, 0)))
         };
         let least = least_modulus(sources).max(modulus * Magnitude::ratio(51, 100));
-        (0..=deepest(|depth| spare_at(depth) >= 0))
-            .rev()
-            .flat_map(rungs)
-            .chain([Vec::new()])
-            .map(move |forecasts| Self { forecasts, least })
+        // Only digits that the user forced go far down, so longer steps there keep the search short.
+        let full = deepest(|depth| spare_at(depth) >= 0);
+        std::iter::successors(Some(full), move |&depth| {
+            (depth > 0).then(|| depth.saturating_sub((full - depth).max(1)))
+        })
+        .flat_map(rungs)
+        .chain([Vec::new()])
+        .map(move |forecasts| Self { forecasts, least })
     }
 
     /// The least modulus, when a key switch adds noise of this deviation.

@@ -244,9 +244,10 @@ pub(super) fn check_digits(digits: DigitSize) -> Result<()> {
 pub(super) struct PrimeSupply {
     order: u64,
     plain: u64,
+    /// Those that may not be handed out. Clearing it starts again, without testing any twice.
     pub taken: Vec<u64>,
-    /// For each width, how many candidates are used up.
-    passed: [u64; MAX_BITS as usize + 1],
+    /// For each width, the primes found so far, largest first.
+    found: [Vec<u64>; MAX_BITS as usize + 1],
 }
 
 impl PrimeSupply {
@@ -255,7 +256,7 @@ impl PrimeSupply {
             order: 2 * degree as u64,
             plain,
             taken: Vec::new(),
-            passed: [0; _],
+            found: [const { Vec::new() }; _],
         }
     }
 
@@ -265,17 +266,30 @@ impl PrimeSupply {
             InvalidModulus,
             "there are no usable primes of {bits} bits: the limit is {MAX_BITS}"
         );
-        let (order, passed) = (self.order, &mut self.passed[bits as usize]);
-        while *passed < (1 << (bits - 1)) / order {
-            *passed += 1;
-            let prime = (1 << bits) - *passed * order + 1;
-            if is_prime(prime) && !self.plain.is_multiple_of(prime) && !self.taken.contains(&prime)
-            {
-                return Ok(prime);
-            }
+        let Self {
+            order,
+            plain,
+            taken,
+            found,
+        } = self;
+        let found = &mut found[bits as usize];
+        let mut prime = found.iter().copied().find(|prime| !taken.contains(prime));
+        while prime.is_none() {
+            let last = found.last().copied().unwrap_or((1 << bits) + 1);
+            let next = std::iter::successors(Some(last), |candidate| candidate.checked_sub(*order))
+                .skip(1)
+                .take_while(|candidate| candidate >> (bits - 1) == 1)
+                .find(|&candidate| is_prime(candidate) && !plain.is_multiple_of(candidate));
+            let Some(next) = next else { break };
+            found.push(next);
+            prime = Some(next).filter(|next| !taken.contains(next));
         }
-        let message = format!("too few primes of {bits} bits are 1 mod {order}: use wider ones");
-        Err(Error::new(ErrorKind::InvalidModulus, message))
+        taken.extend(prime);
+        prime.ok_or_else(|| {
+            let message =
+                format!("too few primes of {bits} bits are 1 mod {order}: use wider ones");
+            Error::new(ErrorKind::InvalidModulus, message)
+        })
     }
 
     pub fn take_each(&mut self, widths: impl IntoIterator<Item = u32>) -> Result<Vec<u64>> {

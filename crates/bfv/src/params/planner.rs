@@ -63,9 +63,10 @@ impl Search {
         let least_bits = u32::try_from(goal.modulus(Magnitude::ZERO).log2() + 1).ok()?;
         let mut shapes = self.shapes(least_bits, self.ceiling.checked_sub(least_bits)?);
         shapes.sort_by_cached_key(Shape::time);
+        let mut supply = PrimeSupply::new(self.sources.degree as usize, self.sources.plain_modulus);
         shapes
             .iter()
-            .find_map(|shape| self.fill(shape, least_bits, goal))
+            .find_map(|shape| self.fill(shape, least_bits, goal, &mut supply))
     }
 
     /// Below this width, primes with a transform are scarce.
@@ -102,7 +103,13 @@ impl Search {
     }
 
     /// Shares the bits between `Q` and `P` so that most budget is left, and finds the primes.
-    fn fill(&self, shape: &Shape, least_bits: u32, goal: &Goal) -> Option<Moduli> {
+    fn fill(
+        &self,
+        shape: &Shape,
+        least_bits: u32,
+        goal: &Goal,
+        supply: &mut PrimeSupply,
+    ) -> Option<Moduli> {
         let (q, p, widest) = (shape.primes as u32, shape.special as u32, shape.width.0);
         let most = (q * widest).min(self.ceiling.checked_sub(p * self.narrowest())?);
         // While P is at its widest, a smaller Q gains nothing.
@@ -118,7 +125,7 @@ impl Search {
         splits.sort_by_key(|&split| Reverse(split));
         splits.iter().take(3).find_map(|&(_, (q_bits, p_bits))| {
             let (degree, plain) = (self.sources.degree as usize, self.sources.plain_modulus);
-            let mut supply = PrimeSupply::new(degree, plain);
+            supply.taken.clear();
             let moduli = Moduli {
                 degree,
                 plain,

@@ -7,7 +7,7 @@ use ringmill_ntt_core::backend::{Form, RingPlan};
 
 use super::Body;
 use super::body::{Reader, Writer, malformed, packed_len, require};
-use super::frame::Kind;
+use super::frame::{CHECKSUM_LEN, HEADER_LEN, Kind};
 use crate::context::Side;
 use crate::evaluate::Encrypted;
 use crate::keys::Pairs;
@@ -37,6 +37,28 @@ fn polys_len(params: &Params, polys: usize, special: bool) -> u64 {
     };
     1 + polys as u64
         * (poly_len(params.degree(), params.primes()) + poly_len(params.degree(), special))
+}
+
+impl Params {
+    /// Internal. The stored bytes of each kind of object, by name, without making one.
+    #[doc(hidden)]
+    pub fn stored_sizes(&self) -> Vec<(&'static str, u64)> {
+        let seeded = |polys, special| polys_len(self, polys, special) + 32;
+        let switching = seeded(self.digit_count(), true);
+        let bodies = [
+            ("ciphertext", CIPHERTEXT_FIELDS + polys_len(self, 2, false)),
+            (
+                "ciphertext by secret key",
+                CIPHERTEXT_FIELDS + seeded(1, false),
+            ),
+            ("public key", seeded(1, false)),
+            ("relinearization key", switching),
+            ("one rotation key", 8 + switching),
+        ];
+        bodies
+            .map(|(name, len)| (name, len + (HEADER_LEN + CHECKSUM_LEN) as u64))
+            .into()
+    }
 }
 
 /// A flag, the seed if there is one, then each polynomial that the seed does not give.

@@ -8,7 +8,7 @@ use ringmill_ntt_core::{Device, ErrorKind, Result};
 use crate::clear::Clear;
 
 pub fn cpu() -> Device {
-    ringmill_ntt_core::reference::device()
+    ringmill_backend_cpu::device("cpu").unwrap()
 }
 
 /// The smallest degree, which keeps tests quick, with whatever modulus they need.
@@ -95,4 +95,13 @@ impl Party {
     pub fn assert_holds(&self, x: &Ciphertext, expected: &Clear) {
         assert!(self.right_or_refused(x, expected), "refused: {x:?}");
     }
+}
+
+#[track_caller]
+pub fn assert_refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
+    let error = result.unwrap_err();
+    assert!(
+        error.kind() == kind && error.to_string().contains(words),
+        "{error:?}"
+    );
 }

@@ -1,0 +1,187 @@
+//! The right plaintext or an error.
+
+use ringmill_bfv::{Ciphertext, Params};
+use ringmill_ntt_core::{ErrorKind, Result};
+
+use crate::clear::Clear;
+use crate::party::{Party, assert_refused, toy};
+use crate::stored::edited;
+
+const T: u64 = 65537;
+
+/// The same words, with an estimate that says there is no noise.
+fn without_estimate(x: &Ciphertext) -> Result<Ciphertext> {
+    Ciphertext::from_bytes(
+        x.context(),
+        &edited(&x.to_bytes()?, |body| body[8..18].fill(0)),
+    )
+}
+
+#[test]
+fn a_wrong_key_of_any_kind_is_refused() -> Result<()> {
+    let params = toy(T).depth(2).build()?;
+    let (party, stranger) = (Party::seeded(&params, 1)?, Party::seeded(&params, 2)?);
+    let x = party.encrypt(&party.random(1))?;
+    assert_refused(
+        stranger.decrypt(&x),
+        ErrorKind::NoiseExhausted,
+        "another secret key",
+    );
+    assert_eq!(stranger.sk.noise_budget(&x)?, 0);
+    let rotated = x.rotate_rows(1, &stranger.sk.rotation_keys(&[1])?)?;
+    for spoiled in [
+        x.square(&stranger.rk)?,
+        rotated,
+        x.add(&stranger.encrypt(&party.random(2))?)?,
+    ] {
+        assert_refused(
+            party.decrypt(&spoiled),
+            ErrorKind::NoiseExhausted,
+            "another secret key",
+        );
+    }
+
+    // A sum of all slots leaves the damage in one coefficient, which looks fine half the time.
+    let keys = party.sk.power_of_two_keys()?;
+    for seed in 0..16 {
+        let sum = stranger.encrypt(&party.random(seed))?.sum_slots(&keys)?;
+        assert_refused(
+            party.decrypt(&sum),
+            ErrorKind::NoiseExhausted,
+            "another secret key",
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn doubling_wraps_the_noise_round_and_only_the_estimate_sees_it() -> Result<()> {
+    let party = Party::new(toy(17).prime_bits(&[50]))?;
+    let mut a = party.random(1);
+    let (mut x, mut right, mut unseen) = (party.encrypt(&a)?, 0, 0);
+    for _ in 0..120 {
+        (x, a) = (x.add(&x)?, a.add(&a));
+        right += usize::from(party.right_or_refused(&x, &a));
+        unseen += usize::from(
+            party
+                .decrypt(&without_estimate(&x)?)
+                .is_ok_and(|wrong| wrong != a),
+        );
+    }
+    assert!(right >= 33 && unseen > 0, "{right} right, {unseen} unseen");
+    Ok(())
+}
+
+#[test]
+fn scalars_and_constant_plaintexts_wrap_no_noise_unseen() -> Result<()> {
+    let party = Party::new(toy(17).prime_bits(&[50]))?;
+    let mut root = party.random(1).constant(1);
+    root.words[512] = 1;
+    // The square of the second factor is 2·x^512.
+    for factor in [root.constant(2), root] {
+        let (plain, mut a) = (party.encode(&factor)?, party.random(1));
+        let (mut x, mut decrypts) = (party.encrypt(&a)?, true);
+        for _ in 0..130 {
+            (x, a) = (x.mul_plain(&plain)?, a.mul(&factor));
+            decrypts = party.right_or_refused(&x, &a);
+            party.right_or_refused(&x.mul_scalar(-8)?, &a.scale(-8));
+        }
+        assert!(!decrypts);
+    }
+    Ok(())
+}
+
+/// Deep noise strays from its estimate, and a sum of all slots hides all but one coefficient of it.
+#[test]
+fn a_sum_of_all_slots_is_never_wrong_at_the_limit() -> Result<()> {
+    let params = toy(12289)
+        .prime_bits(&[50; 5])
+        .special_prime_bits(&[50])
+        .build()?;
+    for seed in 0..12 {
+        let party = Party::seeded(&params, seed)?;
+        let a = party.random(seed);
+        let (x, half) = (
+            party.encrypt(&a)?,
+            Clear {
+                words: vec![6144; 1024],
+                ..a
+            },
+        );
+        let (mut y, mut b) = (x.clone(), a.clone());
+        for _ in 0..7 {
+            (y, b) = match seed % 2 {
+                0 => (y.mul(&x, &party.rk)?, b.mul(&a)),
+                _ => (y.mul_plain(&party.encode(&half)?)?, b.mul(&half)),
+            };
+        }
+        y = y.sum_slots(&party.sk.power_of_two_keys()?)?;
+        b = b.constant(b.words[0] as i64).scale(1024);
+        party.assert_holds(&y, &b);
+        while y.estimated_noise_budget() > 0 {
+            (y, b) = (y.add(&y)?, b.add(&b));
+            party.right_or_refused(&y, &b);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_estimate_follows_the_measured_budget_to_the_end() -> Result<()> {
+    let party = Party::new(Params::builder().plain_modulus(257).degree(8192))?;
+    let (plain, keys) = (
+        party.encode(&party.random(2))?,
+        party.sk.rotation_keys(&[1])?,
+    );
+    let mut x = party.encrypt(&party.random(1))?;
+    let mut rounds = 0;
+    while x.estimated_noise_budget() > 0 {
+        let last = x.switch_to_level(1)?;
+        for y in [
+            &x,
+            &last,
+            &x.rotate_rows(1, &keys)?,
+            &x.mul_plain(&plain)?,
+            &x.mul_without_relin(&x)?,
+        ] {
+            let (estimated, measured) = (y.estimated_noise_budget(), party.sk.noise_budget(y)?);
+            assert!(
+                estimated <= measured + 2 && measured <= estimated + 5,
+                "{measured} in {y:?}"
+            );
+            assert_eq!(measured > 0, party.sk.decrypt(y).is_ok());
+        }
+        x = x.square(&party.rk)?;
+        rounds += 1;
+    }
+    assert!(rounds > party.params().depth());
+    Ok(())
+}
+
+#[test]
+fn the_measured_budget_is_the_number_of_doublings_left() -> Result<()> {
+    for t in [2, T, (1 << 60) - 1] {
+        let party = Party::new(toy(t).prime_bits(&[60, 47, 33]))?;
+        let mut x = party.encrypt(&party.random(1))?;
+        for left in (0..=party.sk.noise_budget(&x)?).rev() {
+            assert_eq!(party.sk.noise_budget(&without_estimate(&x)?)?, left);
+            x = x.add(&x)?;
+        }
+    }
+    Ok(())
+}
+
+/// Without its estimate, a ciphertext drops no prime.
+#[test]
+fn dropping_primes_costs_no_budget() -> Result<()> {
+    let party = Party::new(toy(T).depth(8))?;
+    let mut dropped = party.encrypt(&party.random(1))?;
+    for _ in 0..8 {
+        let kept = without_estimate(&dropped)?.square(&party.rk)?;
+        dropped = dropped.square(&party.rk)?;
+        assert!(kept.level() >= dropped.level());
+        assert!(party.sk.noise_budget(&dropped)? + 1 >= party.sk.noise_budget(&kept)?);
+    }
+    assert!(dropped.level() <= party.params().primes().len() / 2);
+    Ok(())
+}
