@@ -8,6 +8,7 @@ mod mul;
 mod ntt;
 mod options;
 mod output;
+mod params;
 mod progress;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Devices,
     /// Compare every operation of a device with the reference
     Check(check::Args),
+    /// Plan BFV parameters, and print their sizes and security
+    Params(params::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Command::Ntt(args) => ntt::run(&args),
         Command::Devices => devices::run(),
         Command::Check(args) => check::run(&args),
+        Command::Params(args) => params::run(&args),
     };
     progress::step("");
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
