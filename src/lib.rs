@@ -19,6 +19,10 @@
 
 mod lookup;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/bfv.md")]
+struct BfvManual;
+
 pub use lookup::{device, devices};
 pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};
 #[doc(inline)]

@@ -1,0 +1,93 @@
+//! No bytes make a BFV reader panic. What it accepts is written back unchanged, and can be used.
+//!
+//! `docs/bfv-format.md` has the command, which starts from the golden files.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use ringmill::bfv::{
+    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys,
+    SecretKey,
+};
+use ringmill::{ErrorKind, Result};
+
+struct Golden {
+    ctx: Context,
+    sk: SecretKey,
+    rk: RelinKey,
+    x: Ciphertext,
+}
+
+macro_rules! golden {
+    ($name:literal) => {
+        include_bytes!(concat!("../crates/bfv/tests/golden/", $name, ".bin"))
+    };
+}
+
+static GOLDEN: LazyLock<Golden> = LazyLock::new(|| {
+    let params = Params::from_bytes(golden!("params")).unwrap();
+    let ctx = Context::new(&params, &ringmill::device("auto").unwrap()).unwrap();
+    Golden {
+        sk: SecretKey::from_bytes(&ctx, golden!("secret-key")).unwrap(),
+        rk: RelinKey::from_bytes(&ctx, golden!("relin-key")).unwrap(),
+        x: Ciphertext::from_bytes(&ctx, golden!("ciphertext")).unwrap(),
+        ctx,
+    }
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    read(bytes);
+    if bytes.len() >= 32 {
+        read(&resealed(bytes));
+    }
+});
+
+/// The same with a good length and good checksums, so that mutations reach the body's reader.
+fn resealed(bytes: &[u8]) -> Vec<u8> {
+    let (mut fields, body) = (bytes[..16].to_vec(), &bytes[28..bytes.len() - 4]);
+    if fields[6] == 1 {
+        let fnv = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        let hashed = body[..body.len().saturating_sub(1)].iter();
+        fields[8..].copy_from_slice(&hashed.fold(0xcbf2_9ce4_8422_2325, fnv).to_le_bytes());
+    }
+    fields.extend((body.len() as u64).to_le_bytes());
+    [&fields[..], body]
+        .map(|part| [part, &crc32fast::hash(part).to_le_bytes()].concat())
+        .concat()
+}
+
+fn read(bytes: &[u8]) {
+    let Golden { ctx, sk, rk, x } = &*GOLDEN;
+    macro_rules! check {
+        ($Type:ident($($ctx:ident)?), $use:expr) => {
+            let mut rest = bytes;
+            let streamed = $Type::read_from($($ctx,)? &mut rest).is_ok() && rest.is_empty();
+            let parsed = $Type::from_bytes($($ctx,)? bytes);
+            assert_eq!(parsed.is_ok(), streamed);
+            if let Ok(object) = parsed {
+                assert!(object.to_bytes().unwrap() == bytes);
+                use_or_refuse(&object, $use);
+            }
+        };
+    }
+    check!(Params(), |params| Ok(params.depth()));
+    check!(SecretKey(ctx), |key| key.decrypt(x));
+    check!(PublicKey(ctx), |key| key.encrypt(&ctx.encode_slots(&[1])?));
+    check!(RelinKey(ctx), |key| x.square(key));
+    check!(RotationKeys(ctx), |keys| x
+        .apply_galois(*keys.elements().first().unwrap_or(&1), keys));
+    check!(Plaintext(ctx), |plain| x.mul_plain(plain)?.add_plain(plain));
+    check!(Ciphertext(ctx), |y| {
+        sk.noise_budget(y)?;
+        sk.decrypt(&y.mul(x, rk)?.add(y)?)
+    });
+    check!(CiphertextBatch(ctx), |batch| sk
+        .decrypt_batch(&batch.square(rk)?));
+}
+
+fn use_or_refuse<T, U>(object: &T, work: impl Fn(&T) -> Result<U>) {
+    if let Err(error) = work(object) {
+        assert_eq!(error.kind(), ErrorKind::NoiseExhausted, "{error}");
+    }
+}
