@@ -29,10 +29,22 @@ const FAMILIES: &[Family] = &[
         present: || vec![ringmill_ntt_core::reference::device()],
         open: |_| Ok(ringmill_ntt_core::reference::device()),
     },
+    #[cfg(feature = "cuda")]
+    Family {
+        name: "cuda",
+        present: ringmill_backend_cuda::devices,
+        open: ringmill_backend_cuda::device,
+    },
+    #[cfg(feature = "opencl")]
+    Family {
+        name: "opencl",
+        present: ringmill_backend_opencl::devices,
+        open: ringmill_backend_opencl::device,
+    },
 ];
 
 /// Families that a build may leave out. Each has a feature of its name.
-const OPTIONAL: &[&str] = &[];
+const OPTIONAL: &[&str] = &["cuda", "opencl"];
 
 /// Every device handed out so far.
 static OPENED: Mutex<Vec<Device>> = Mutex::new(Vec::new());

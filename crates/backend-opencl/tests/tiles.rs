@@ -1,0 +1,97 @@
+//! The least work that reaches each way in which a tile kernel is laid out, for Oclgrind to watch.
+//! The conformance suite is too large for it above n = 256.
+#![cfg(feature = "opencl")]
+
+use ringmill_ntt_core::backend::{Form, RingPlan};
+use ringmill_ntt_core::composite::{Digits, KeySwitchPlan, TensorPlan};
+use ringmill_ntt_core::memory::Buffer;
+use ringmill_ntt_core::{Device, Result, ntt_primes, reference};
+
+/// Scattered words that are below any 60-bit prime.
+fn polys(device: &Device, count: usize, limbs: usize, n: usize) -> Result<Buffer> {
+    let scatter = |i: usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 5;
+    let words: Vec<u64> = (0..count * limbs * n).map(scatter).collect();
+    let mut buffer = Buffer::new(device, count, limbs, n)?;
+    device.upload(buffer.view_mut()?, &words)?;
+    Ok(buffer)
+}
+
+/// Runs `work`, which is given a ring of two primes, on the first OpenCL device and on the reference.
+fn assert_agree(degrees: &[usize], work: fn(&Device, &RingPlan) -> Result<Buffer>) -> Result<()> {
+    let devices = [
+        ringmill_backend_opencl::device("opencl:0")?,
+        reference::device(),
+    ];
+    for &n in degrees {
+        let [got, expected] = devices.each_ref().map(|device| {
+            let out = work(device, &RingPlan::new(device, n, &ntt_primes(n, 60, 2)?)?)?;
+            let mut words = vec![0; out.layout().words()];
+            device.download(out.view(), &mut words).map(|()| words)
+        });
+        assert!(got? == expected?, "n = {n}");
+    }
+    Ok(())
+}
+
+/// Three rounds; four, with a short first one; radix 16 in 256 threads; a tile that is part of a row.
+const FUSED: [usize; 4] = [512, 1024, 4096, 8192];
+
+#[test]
+fn transforms_in_place() -> Result<()> {
+    // From 16384 on, a pass over columns has two rounds and uses shared memory.
+    assert_agree(&[512, 1024, 2048, 4096, 8192, 16384], |device, ring| {
+        let (ring, mut x) = (ring.slice(0..1), polys(device, 2, 1, ring.degree())?);
+        device.forward(&ring, x.view_mut()?.part(0, 1), None)?;
+        device.inverse(&ring, x.view_mut()?.part(1, 1), None)?;
+        Ok(x)
+    })
+}
+
+#[test]
+fn products_in_place() -> Result<()> {
+    assert_agree(&FUSED, |device, ring| {
+        let (mut x, y) = (
+            polys(device, 1, 1, ring.degree())?,
+            polys(device, 1, 1, ring.degree())?,
+        );
+        device.product(&ring.slice(0..1), x.view_mut()?, None, y.view())?;
+        Ok(x)
+    })
+}
+
+#[test]
+fn tensors() -> Result<()> {
+    assert_agree(&FUSED, |device, ring| {
+        let plan = TensorPlan::new(&ring.slice(0..1), &ring.slice(1..2), 65537)?;
+        let (mut out, x) = (
+            polys(device, 3, 1, ring.degree())?,
+            polys(device, 2, 1, ring.degree())?,
+        );
+        device.tensor(&plan, out.view_mut()?, &[(x.view(), x.view())], Form::Coeff)?;
+        Ok(out)
+    })
+}
+
+#[test]
+fn key_switches() -> Result<()> {
+    assert_agree(&FUSED, |device, ring| {
+        let (plan, n) = (
+            KeySwitchPlan::new(ring, 1, Digits::Primes(1))?,
+            ring.degree(),
+        );
+        let (mut out, x, key) = (
+            polys(device, 2, 1, n)?,
+            polys(device, 1, 1, n)?,
+            polys(device, 2, 2, n)?,
+        );
+        device.key_switch(
+            &plan,
+            out.view_mut()?,
+            x.view(),
+            key.view(),
+            None,
+            Form::Coeff,
+        )?;
+        Ok(out)
+    })
+}

@@ -1,0 +1,31 @@
+// out(x) = x^shift * input(x^element). Each thread fetches its own word, so stores are coalesced.
+
+DEVICE u32 reverse_bits(u32 x, u32 bits) {
+    x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
+    x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
+    x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
+    x = (x & 0x00ff00ffu) << 8 | (x >> 8 & 0x00ff00ffu);
+    return (x << 16 | x >> 16) >> (32 - bits);
+}
+
+// `factor` is the element if the words are transformed, and otherwise its inverse modulo 2n.
+// Products wrap modulo 2^32, which 2n divides.
+KERNEL automorphism(Shape shape, TABLE ring, VIEW(out), VIEW(input), u32 transformed, u32 factor,
+                    u32 shift) {
+    Word word = own_word(shape);
+    if (word.poly >= shape.polys) {
+        return;
+    }
+    const u32 bits = shape.log_degree, n = 1u << bits;
+    GLOBAL const u64 *row = ROW(input, word.poly, word.limb);
+    if (transformed) {
+        // An aligned run of words comes from one aligned run, so these loads are coalesced too.
+        u32 exponent = (2 * reverse_bits(word.index, bits) + 1) * factor;
+        AT(out, word) = row[reverse_bits(exponent / 2 & (n - 1), bits)];
+    } else {
+        // A term that has passed x^n = -1 changes sign.
+        u32 degree = (word.index - shift) * factor;
+        u64 x = row[degree & (n - 1)];
+        AT(out, word) = degree & n ? subtract_mod(0, x, prime_of(ring, shape, word.limb)->q) : x;
+    }
+}

@@ -1,0 +1,55 @@
+// How a kernel finds its words and its primes. The host writes these structs in `launch.rs` and
+// `tables.rs`.
+
+// Where a view lies in its buffer, in words.
+typedef struct {
+    u64 offset, stride, polys;
+} Span;
+
+#define VIEW(name) GLOBAL u64 *name, Span name##_span
+
+// The start of one limb of one polynomial. A view with fewer polynomials is broadcast.
+#define ROW(name, poly, limb) ((name) + row_start(name##_span, poly, limb, shape.log_degree))
+
+DEVICE u64 row_start(Span span, u32 poly, u32 limb, u32 log_degree) {
+    u32 polys = (u32)span.polys;
+    return span.offset + (poly < polys ? poly : poly % polys) * span.stride + ((u64)limb << log_degree);
+}
+
+// The rows that a launch covers. Their primes are two runs of a ring's table: limb i has entry
+// first + i if i < split, and entry second + (i - split) otherwise.
+typedef struct {
+    u32 polys, limbs, log_degree, first, split, second;
+} Shape;
+
+// An entry of a ring's table. After it come n forward twiddles, then n inverse ones.
+typedef struct {
+    u64 q, minus_q;
+    Wide reciprocal;
+    u64 inverse, unused;
+    // 2^64, which undoes a Montgomery reduction.
+    Shoup radix;
+    // For the last inverse stage: 1/n, and its twiddle over n. Then both again, times 2^64.
+    Shoup last[2][2];
+} Prime;
+
+DEVICE GLOBAL const Prime *prime_of(TABLE ring, Shape shape, u32 limb) {
+    u32 entry = limb < shape.split ? shape.first + limb : shape.second + (limb - shape.split);
+    u64 entry_words = sizeof(Prime) / sizeof(u64) + ((u64)4 << shape.log_degree);
+    return (GLOBAL const Prime *)(ring + entry * entry_words);
+}
+
+// The word that a thread has in a word-by-word kernel. Neighbouring threads have neighbouring words.
+typedef struct {
+    u32 poly, limb, index;
+} Word;
+
+// The threads past the last word get a `poly` of at least `shape.polys`.
+DEVICE Word own_word(Shape shape) {
+    u64 word = (u64)BLOCK * THREADS + THREAD;
+    u32 row = (u32)(word >> shape.log_degree);
+    Word own = {row / shape.limbs, row % shape.limbs, (u32)word & ((1u << shape.log_degree) - 1)};
+    return own;
+}
+
+#define AT(name, word) ROW(name, (word).poly, (word).limb)[(word).index]

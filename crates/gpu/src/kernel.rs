@@ -1,0 +1,201 @@
+//! Which kernel, in which shape. Shapes are compiled in, so that every index folds to a constant.
+
+use std::fmt::Write;
+
+use crate::Limits;
+use crate::passes::Pass;
+
+/// The most sources that a thread of a conversion holds. `kernels/conversion.h` has the bound.
+pub(crate) const MAX_SWEEP: usize = 14;
+/// The scalars that travel with one launch of `scale`.
+pub(crate) const SCALARS: usize = 32;
+/// The terms in one launch of `dot_product`.
+pub(crate) const DOT_TERMS: usize = 8;
+
+/// The registers of a multiprocessor, on every NVIDIA device that NVRTC compiles for.
+const REGISTER_FILE: usize = 1 << 16;
+
+/// A file of `kernels/`: its name, without the extension, and its text.
+type File = (&'static str, &'static str);
+
+macro_rules! kernel_file {
+    ($name:literal, $extension:literal) => {
+        (
+            $name,
+            include_str!(concat!("../kernels/", $name, $extension)),
+        )
+    };
+}
+
+const COMMON: [File; 3] = [
+    kernel_file!("prelude", ".h"),
+    kernel_file!("modular", ".h"),
+    kernel_file!("operands", ".h"),
+];
+
+/// A kernel that works on tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum OnTiles {
+    Forward,
+    Inverse,
+    Product,
+    Tensor,
+    KeyProduct,
+}
+
+/// A kernel with a thread for each word, or each coefficient. A number is the width of its sweeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum OnWords {
+    Copy,
+    Pointwise,
+    Scale,
+    Dot,
+    Automorphism,
+    Convert(usize),
+    Extend(usize),
+    Digits(usize),
+}
+
+/// One kernel in one shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel(Kind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Kind {
+    Tiles(OnTiles, Pass),
+    Words(OnWords, usize),
+}
+
+/// The width that takes `sources` in the fewest sweeps, with the least waste.
+pub(crate) fn sweep_width(sources: usize) -> usize {
+    sources.div_ceil(sources.div_ceil(MAX_SWEEP))
+}
+
+impl OnWords {
+    fn sweep(self) -> Option<usize> {
+        match self {
+            Self::Convert(width) | Self::Extend(width) | Self::Digits(width) => Some(width),
+            _ => None,
+        }
+    }
+}
+
+impl Kernel {
+    pub(crate) fn on_tiles(kernel: OnTiles, pass: Pass) -> Self {
+        Self(Kind::Tiles(kernel, pass))
+    }
+
+    pub(crate) fn on_words(kernel: OnWords, limits: &Limits) -> Self {
+        Self(Kind::Words(kernel, limits.word_threads()))
+    }
+
+    /// Every kernel that a device with these limits can be asked for, up to degree `2^max_log_degree`.
+    pub fn all(limits: &Limits, max_log_degree: u32) -> Vec<Self> {
+        use OnTiles::{Forward, Inverse, KeyProduct, Product, Tensor};
+        use OnWords::{Automorphism, Convert, Copy, Digits, Dot, Extend, Pointwise, Scale};
+        let conversions =
+            (1..=MAX_SWEEP).flat_map(|width| [Convert(width), Extend(width), Digits(width)]);
+        let words = [Copy, Pointwise, Scale, Dot, Automorphism]
+            .into_iter()
+            .chain(conversions);
+        let mut all: Vec<Self> = words.map(|kernel| Self::on_words(kernel, limits)).collect();
+        for pass in (1..=max_log_degree).flat_map(|log_degree| limits.passes(log_degree)) {
+            let kernels: &[OnTiles] = match pass.log_columns {
+                0 => &[Forward, Inverse, Product, Tensor, KeyProduct],
+                _ => &[Forward, Inverse],
+            };
+            all.extend(kernels.iter().map(|&kernel| Self::on_tiles(kernel, pass)));
+        }
+        all
+    }
+
+    /// The name of its entry point.
+    pub fn name(&self) -> &'static str {
+        self.file().0
+    }
+
+    /// The threads in each of its blocks.
+    pub fn threads(&self) -> usize {
+        match self.0 {
+            Kind::Tiles(_, pass) => 1 << pass.log_threads,
+            Kind::Words(_, threads) => threads,
+        }
+    }
+
+    /// The registers that a thread may use: few, so that many warps hide each other's waits, but enough
+    /// that nothing spills. `.ci/cuda` checks that with ptxas.
+    fn registers(&self) -> usize {
+        use OnTiles::{Forward, Inverse, KeyProduct, Product, Tensor};
+        match self.0 {
+            Kind::Tiles(kernel, pass) => match (kernel, pass.log_radix) {
+                (Forward | Inverse, ..=3) => 72,
+                (Forward | Inverse, _) if pass.log_columns > 0 => 96,
+                (Forward | Inverse, _) | (Product, ..=3) => 128,
+                (Tensor | KeyProduct, ..=3) => 168,
+                (Product | Tensor | KeyProduct, _) => 256,
+            },
+            Kind::Words(kernel, _) => match kernel.sweep() {
+                None => 64,
+                Some(..=5) => 80,
+                Some(6..=10) => 128,
+                Some(_) => 168,
+            },
+        }
+    }
+
+    /// Its whole text, which is both CUDA C++ and OpenCL C.
+    pub fn source(&self) -> String {
+        let resident = REGISTER_FILE / self.registers() / self.threads();
+        let mut defines = vec![
+            ("THREADS", self.threads() as u32),
+            ("RESIDENT", resident as u32),
+        ];
+        let mut headers = COMMON.to_vec();
+        match self.0 {
+            Kind::Tiles(_, pass) => {
+                defines.extend([
+                    ("LOG_DEGREE", pass.log_degree),
+                    ("DEPTH", pass.depth),
+                    ("STAGES", pass.stages),
+                    ("LOG_COLUMNS", pass.log_columns),
+                    ("LOG_RADIX", pass.log_radix),
+                ]);
+                headers.push(kernel_file!("tile", ".h"));
+            }
+            Kind::Words(OnWords::Scale, _) => defines.push(("WIDTH", SCALARS as u32)),
+            Kind::Words(kernel, _) => {
+                if let Some(width) = kernel.sweep() {
+                    defines.push(("WIDTH", width as u32));
+                    headers.push(kernel_file!("conversion", ".h"));
+                }
+            }
+        }
+        let mut source = String::new();
+        for (name, value) in defines {
+            let _ = writeln!(source, "#define {name} {value}");
+        }
+        let headers = headers.into_iter().map(|file| (file, "h"));
+        for ((name, text), extension) in headers.chain([(self.file(), "cl")]) {
+            let _ = write!(source, "#line 1 \"{name}.{extension}\"\n{text}");
+        }
+        source
+    }
+
+    fn file(&self) -> File {
+        match self.0 {
+            Kind::Tiles(OnTiles::Forward, _) => kernel_file!("forward", ".cl"),
+            Kind::Tiles(OnTiles::Inverse, _) => kernel_file!("inverse", ".cl"),
+            Kind::Tiles(OnTiles::Product, _) => kernel_file!("product", ".cl"),
+            Kind::Tiles(OnTiles::Tensor, _) => kernel_file!("tensor", ".cl"),
+            Kind::Tiles(OnTiles::KeyProduct, _) => kernel_file!("key_product", ".cl"),
+            Kind::Words(OnWords::Copy, _) => kernel_file!("copy", ".cl"),
+            Kind::Words(OnWords::Pointwise, _) => kernel_file!("pointwise", ".cl"),
+            Kind::Words(OnWords::Scale, _) => kernel_file!("scale", ".cl"),
+            Kind::Words(OnWords::Dot, _) => kernel_file!("dot_product", ".cl"),
+            Kind::Words(OnWords::Automorphism, _) => kernel_file!("automorphism", ".cl"),
+            Kind::Words(OnWords::Convert(_), _) => kernel_file!("convert", ".cl"),
+            Kind::Words(OnWords::Extend(_), _) => kernel_file!("extend", ".cl"),
+            Kind::Words(OnWords::Digits(_), _) => kernel_file!("digits", ".cl"),
+        }
+    }
+}

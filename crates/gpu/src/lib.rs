@@ -1,0 +1,23 @@
+//! Internal to ringmill, with no promise of stability: all that the CUDA and OpenCL backends share.
+//!
+//! - `kernels/` holds the kernels, each compiled as CUDA C++ or OpenCL C for one [`Kernel`] shape.
+//! - `passes` cuts a transform to fit a device's [`Limits`], and `tables` lays out its constants.
+//! - `plan` turns each call of the backend into a list of launches.
+//! - `session` compiles and submits them through a [`Driver`], and `staging` moves words to and fro.
+//! - [`Gpu`] is the backend made of these, and [`DiskCache`] keeps compiled kernels between runs.
+
+mod backend;
+mod disk_cache;
+mod driver;
+mod kernel;
+mod launch;
+mod passes;
+mod plan;
+mod session;
+mod staging;
+mod tables;
+
+pub use backend::{Gpu, ordinal};
+pub use disk_cache::DiskCache;
+pub use driver::{Argument, Driver, Limits};
+pub use kernel::Kernel;

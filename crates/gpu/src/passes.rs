@@ -1,0 +1,142 @@
+//! How a transform is cut into kernels. `kernels/tile.h` explains tiles, teams and rounds.
+
+use ringmill_ntt_core::{Result, ensure};
+
+use crate::Limits;
+
+/// A tile of 4096 words is 32 KiB, which leaves room for several blocks on a multiprocessor.
+const MAX_LOG_TILE: u32 = 12;
+/// Sixteen words a thread is the most that the fused kernels hold without spilling.
+const MAX_LOG_RADIX: u32 = 4;
+/// A larger block would leave the fused kernels too few registers, and some OpenCL drivers that report
+/// 1024 threads allow only 256 to such kernels.
+const MAX_LOG_THREADS: u32 = 8;
+/// Sixteen neighbouring columns fill a cache line of 128 bytes.
+const MIN_LOG_COLUMNS: u32 = 4;
+/// The last pass of several is three whole rounds of radix 8, unless the others cannot take the rest.
+const LAST_STAGES: u32 = 9;
+/// Small teams are packed into blocks of 128 threads, a warp for each scheduler.
+const LOG_BLOCK: u32 = 7;
+
+/// Consecutive stages of a transform that one kernel does, reading and writing each word once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pass {
+    pub(crate) log_degree: u32,
+    /// The stages of earlier passes.
+    pub(crate) depth: u32,
+    pub(crate) stages: u32,
+    pub(crate) log_columns: u32,
+    pub(crate) log_radix: u32,
+    pub(crate) log_threads: u32,
+}
+
+impl Limits {
+    /// Refuses a device that cannot hold the smallest tiles.
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            self.threads >= 32 && self.shared_bytes >= 4096,
+            Unsupported,
+            "the device allows {} threads and {} bytes of shared memory a block, and the kernels \
+             need 32 and 4096: use another device",
+            self.threads,
+            self.shared_bytes
+        );
+        Ok(())
+    }
+
+    /// The block of a word-by-word kernel.
+    pub(crate) fn word_threads(&self) -> usize {
+        1 << self.threads.ilog2().min(LOG_BLOCK)
+    }
+
+    /// The passes of the forward transform, in order: any over columns, then one over contiguous words.
+    pub(crate) fn passes(&self, log_degree: u32) -> Vec<Pass> {
+        let max_threads = self.threads.ilog2().min(MAX_LOG_THREADS);
+        let max_tile = ((self.shared_bytes / 8).ilog2())
+            .min(max_threads + MAX_LOG_RADIX)
+            .min(MAX_LOG_TILE);
+        let max_stages = max_tile - MIN_LOG_COLUMNS;
+        let last = if log_degree <= max_tile {
+            log_degree
+        } else {
+            (log_degree - max_stages).max(LAST_STAGES).min(max_tile)
+        };
+        let block = |log_radix: u32| LOG_BLOCK.min(max_threads).min(max_tile - log_radix);
+        let pass = |depth, stages: u32, log_columns: u32, log_radix| Pass {
+            log_degree,
+            depth,
+            stages,
+            log_columns,
+            log_radix,
+            log_threads: block(log_radix).max(stages + log_columns - log_radix),
+        };
+        let (mut passes, mut depth, early) = (Vec::new(), 0, log_degree - last);
+        for passes_left in (1..=early.div_ceil(max_stages)).rev() {
+            let stages = (early - depth).div_ceil(passes_left);
+            let log_radix = stages.min(MAX_LOG_RADIX);
+            let to_fill_a_block = (block(log_radix) + log_radix).saturating_sub(stages);
+            passes.push(pass(
+                depth,
+                stages,
+                to_fill_a_block.max(MIN_LOG_COLUMNS),
+                log_radix,
+            ));
+            depth += stages;
+        }
+        // Radix 8 leaves the fused kernels their registers; 16 only where 8 needs too many threads.
+        let log_radix = last.min(3).max(last.saturating_sub(max_threads));
+        passes.push(pass(depth, last, 0, log_radix));
+        passes
+    }
+}
+
+impl Pass {
+    /// The tiles in one limb of `polys` polynomials.
+    pub(crate) fn tiles(&self, polys: usize) -> usize {
+        polys << (self.log_degree - self.stages - self.log_columns)
+    }
+
+    /// The teams in a block.
+    pub(crate) fn teams(&self) -> usize {
+        1 << (self.log_threads + self.log_radix - self.stages - self.log_columns)
+    }
+
+    /// For each stage of the pass, the stage of the transform at which its round starts.
+    pub(crate) fn round_starts(self) -> impl Iterator<Item = u32> {
+        (0..self.stages).map(move |stage| {
+            let to_the_end = (self.stages - stage).next_multiple_of(self.log_radix);
+            self.depth + self.stages.saturating_sub(to_the_end)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passes_cover_every_stage_within_any_limits() {
+        for threads in [32, 64, 100, 256, 448, 1024, 4096] {
+            for shared_bytes in [4096, 16384, 32768, 49152, 1 << 21] {
+                let limits = Limits {
+                    threads,
+                    shared_bytes,
+                    blocks: 1,
+                };
+                for log_degree in 1..=20 {
+                    let mut done = 0;
+                    for pass in limits.passes(log_degree) {
+                        assert_eq!(pass.depth, done);
+                        done += pass.stages;
+                        let fits = 1 << pass.log_threads <= threads
+                            && 8 << (pass.log_threads + pass.log_radix) <= shared_bytes
+                            && (1..=MAX_LOG_RADIX.min(pass.stages)).contains(&pass.log_radix)
+                            && pass.log_columns <= log_degree - done;
+                        assert!(fits, "{pass:?} in {limits:?}");
+                    }
+                    assert_eq!(done, log_degree);
+                }
+            }
+        }
+    }
+}

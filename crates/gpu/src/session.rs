@@ -1,0 +1,102 @@
+//! An open device: its compiled kernels, its queue, and whether it has failed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use ringmill_ntt_core::backend::Activity;
+use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
+
+use crate::launch::Launch;
+use crate::plan::Plan;
+use crate::{Driver, Kernel, Limits};
+
+pub(crate) struct Session<D: Driver> {
+    pub driver: D,
+    pub limits: Limits,
+    /// Made on first use, and used in turn.
+    pub staging: Mutex<Vec<D::Pinned>>,
+    pub activity: Mutex<Activity>,
+    compiled: Mutex<HashMap<Kernel, Arc<D::Compiled>>>,
+    /// Nothing says which words a fault has touched, so after the first none is trusted.
+    fault: OnceLock<Error>,
+}
+
+/// No lock here guards anything that a panic could leave half done.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<D: Driver> Session<D> {
+    pub fn new(driver: D) -> Result<Self> {
+        let limits = driver.limits();
+        limits.check()?;
+        Ok(Self {
+            driver,
+            limits,
+            staging: Mutex::default(),
+            activity: Mutex::default(),
+            compiled: Mutex::default(),
+            fault: OnceLock::new(),
+        })
+    }
+
+    /// Lets `fill` plan a call, then compiles its kernels, and only then queues them.
+    pub fn run<'a>(&self, fill: impl FnOnce(&mut Plan<'a, D::Memory>) -> Result<()>) -> Result<()> {
+        let mut plan = Plan::new(self.limits);
+        fill(&mut plan)?;
+        let kernels = plan.launches.iter().map(|launch| self.prepare(launch));
+        let kernels = kernels.collect::<Result<Vec<_>>>()?;
+        for (index, (launch, kernel)) in plan.launches.iter().zip(kernels).enumerate() {
+            match self
+                .driver
+                .launch(&kernel, launch.blocks, &launch.arguments)
+            {
+                // Nothing has been written yet, so the device is as it was.
+                Err(error) if index == 0 && error.kind() == ErrorKind::OutOfMemory => {
+                    return Err(error);
+                }
+                queued => self.watch(queued)?,
+            }
+            let mut activity = lock(&self.activity);
+            activity.launches += 1;
+            activity.kernel_bytes += 8 * launch.traffic as u64;
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, launch: &Launch<'_, D::Memory>) -> Result<Arc<D::Compiled>> {
+        ensure!(
+            launch.blocks <= self.limits.blocks && launch.blocks.max(launch.items) < 1 << 31,
+            Unsupported,
+            "this batch needs {} blocks in one launch, more than the device takes: split it",
+            launch.blocks
+        );
+        if let Some(compiled) = lock(&self.compiled).get(&launch.kernel) {
+            return Ok(compiled.clone());
+        }
+        // Other threads go on meanwhile. If two compile the same kernel, the first result is kept.
+        let compiled = Arc::new(self.driver.compile(&launch.kernel)?);
+        Ok(lock(&self.compiled)
+            .entry(launch.kernel)
+            .or_insert(compiled)
+            .clone())
+    }
+
+    /// Passes on the outcome of queueing or awaiting work, and remembers a failure.
+    pub fn watch<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.map_err(|cause| {
+            let message = format!(
+                "{cause}. The device's results can no longer be trusted: restart the program, and \
+                 test the device with `ringmill check`"
+            );
+            self.fault
+                .get_or_init(|| Error::new(ErrorKind::DeviceFault, message))
+                .clone()
+        })
+    }
+
+    /// Fails if anything has ever failed on the queue.
+    pub fn check_sound(&self) -> Result<()> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+}

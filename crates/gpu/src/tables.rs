@@ -1,0 +1,127 @@
+//! The constants that stay on the device, in the layouts that the kernels' structs read.
+
+use ringmill_ntt_core::arithmetic::{Modulus, Montgomery, Shoup, TransformSpec};
+use ringmill_ntt_core::backend::Conversion;
+use ringmill_ntt_core::composite::Digit;
+
+use crate::kernel::MAX_SWEEP;
+use crate::passes::Pass;
+
+/// The words of a `Prime` in `operands.h`.
+const PRIME_WORDS: usize = 16;
+/// The words of a `Digit` in `digits.cl`.
+const DIGIT_WORDS: usize = 6;
+
+/// A ring on the device: one [`prime`] entry a limb.
+pub(crate) struct RingTable<M> {
+    pub memory: M,
+    /// The twiddles are ordered for the rounds of these passes.
+    pub passes: Vec<Pass>,
+}
+
+/// `2^64 · x mod q`, which a Montgomery reduction takes back to `x`.
+pub(crate) fn times_radix(x: u64, q: &Modulus) -> u64 {
+    q.reduce_wide(u128::from(x) << 64)
+}
+
+fn shoup(w: u64, q: &Modulus) -> [u64; 2] {
+    let w = Shoup::new(w, q);
+    [w.value(), w.quotient()]
+}
+
+fn reciprocal(q: &Modulus) -> [u64; 2] {
+    let wide = u128::MAX / u128::from(q.value());
+    [wide as u64, (wide >> 64) as u64]
+}
+
+/// `1/q mod 2^64`, or 0 if `q` is even.
+fn word_inverse(q: &Modulus) -> u64 {
+    Montgomery::new(q).map_or(0, |q| q.inverse())
+}
+
+/// The words of one entry of a ring's table.
+pub(crate) fn prime_words(degree: usize) -> usize {
+    PRIME_WORDS + 4 * degree
+}
+
+/// One entry of a ring's table: a `Prime`, then its twiddles.
+pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
+    let (q, inverses) = (transform.modulus(), transform.inverse_twiddles());
+    let mut words = Vec::with_capacity(prime_words(transform.degree()));
+    words.extend([q.value(), q.value().wrapping_neg()]);
+    words.extend(reciprocal(q));
+    words.extend([word_inverse(q), 0]);
+    words.extend(shoup(times_radix(1, q), q));
+    for scale in [
+        transform.inverse_degree(),
+        times_radix(transform.inverse_degree(), q),
+    ] {
+        words.extend(shoup(scale, q));
+        words.extend(shoup(q.mul(scale, inverses[1]), q));
+    }
+    for twiddles in [transform.twiddles(), inverses] {
+        words.extend([0, 0]);
+        let starts = passes.iter().flat_map(|pass| pass.round_starts());
+        for (stage, start) in (0..).zip(starts) {
+            // Stage `stage` has `nodes` twiddles for each block of its round's first stage. The
+            // kernels want them node by node, and they come block by block.
+            let (of_stage, nodes) = (&twiddles[1 << stage..2 << stage], 1 << (stage - start));
+            let by_node = (0..nodes).flat_map(|node| of_stage[node..].iter().step_by(nodes));
+            words.extend(by_node.flat_map(|&w| shoup(w, q)));
+        }
+    }
+    words
+}
+
+/// The table of `conversion.h`, padded to an even length so that another can follow it aligned.
+pub(crate) fn conversion(conversion: &Conversion) -> Vec<u64> {
+    let Conversion {
+        sources, targets, ..
+    } = conversion;
+    let mut words = vec![sources.len() as u64, targets.len() as u64];
+    for source in sources {
+        let (a, shift) = (&source.modulus, u64::from(64 - source.modulus.bits()));
+        words.extend(shoup(source.factor, a));
+        words.extend([a.value(), shift | u64::from(source.reciprocal) << 32]);
+    }
+    // A scaled source is below its modulus and adds at most 1 to the overflow. So with the addend,
+    // what multiplies a target's weights comes to less than this plus the target's own modulus.
+    let from_sources: u128 = sources.iter().map(|s| u128::from(s.modulus.value())).sum();
+    for target in targets {
+        let q = &target.modulus;
+        let fits = from_sources + u128::from(q.value()) <= 1 << 64;
+        let inverse = if fits { word_inverse(q) } else { 0 };
+        let scaled = |&w: &u64| if inverse == 0 { w } else { times_radix(w, q) };
+        words.extend([q.value(), inverse]);
+        words.extend(reciprocal(q));
+        let weights = [&target.overflow_weight, &target.addend_weight].into_iter();
+        words.extend(weights.chain(&target.weights).map(scaled));
+    }
+    words.resize((words.len() + MAX_SWEEP).next_multiple_of(2), 0);
+    words
+}
+
+/// The table of `digits.cl`: a `Digit` for each, then the conversions that they point to.
+pub(crate) fn digits(digits: &[Digit]) -> Vec<u64> {
+    let mut words = vec![0; DIGIT_WORDS * digits.len()];
+    let (mut peeled, mut low, mut rest) = (0, 0, 0);
+    for (index, digit) in digits.iter().enumerate() {
+        let mut append = |constants: &Conversion| {
+            let start = words.len() as u64;
+            words.extend(conversion(constants));
+            start
+        };
+        peeled = if digit.shift == 0 { 0 } else { peeled + 1 };
+        // Every peel of a limb is the same, and its last digit needs them too.
+        if let (0, Some(peel)) = (peeled, &digit.peel) {
+            (low, rest) = (
+                append(peel.low.conversion()),
+                append(peel.rest.conversion()),
+            );
+        }
+        let (lift, is_low) = (append(digit.lift.conversion()), digit.peel.is_some().into());
+        let entry: [u64; DIGIT_WORDS] = [digit.limbs.start as u64, peeled, is_low, lift, low, rest];
+        words[DIGIT_WORDS * index..][..DIGIT_WORDS].copy_from_slice(&entry);
+    }
+    words
+}
