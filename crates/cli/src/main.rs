@@ -1,5 +1,6 @@
 //! The `ringmill` command. Each subcommand has a module with its arguments and its `run`.
 
+mod bench;
 mod check;
 mod coefficients;
 mod devices;
@@ -27,6 +28,8 @@ enum Command {
     Devices,
     /// Compare every operation of a device with the reference
     Check(check::Args),
+    /// Time transforms and BFV on a device
+    Bench(bench::Args),
     /// Plan BFV parameters, and print their sizes and security
     Params(params::Args),
 }
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Command::Ntt(args) => ntt::run(&args),
         Command::Devices => devices::run(),
         Command::Check(args) => check::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Params(args) => params::run(&args),
     };
     progress::step("");

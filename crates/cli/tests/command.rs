@@ -304,3 +304,50 @@ fn params_prints_the_plan_that_the_manual_shows_or_says_why_there_is_none() {
     desk.fails("params -t 1 --depth 1", 1, "at least 2");
     desk.fails("params -t 65537", 2, "--depth");
 }
+
+#[test]
+fn the_benchmark_gives_each_operation_as_a_table_or_as_json() {
+    let desk = Desk::new();
+    let table = desk.prints("bench --only transforms --max-degree 2048 --milliseconds 1");
+    let rows = table.lines().filter(|line| line.starts_with("forward "));
+    let degrees: Vec<_> = rows
+        .filter_map(|row| row.split_whitespace().nth(1))
+        .collect();
+    assert_eq!(degrees, ["1024", "2048"], "{table}");
+
+    let json = desk.prints("bench --json --only bfv --max-degree 4096 --milliseconds 0");
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let rows = json["bfv"].as_array().unwrap();
+    assert!(
+        rows.iter().any(|row| row["operation"] == "relinearize"),
+        "{json}"
+    );
+    assert!(
+        rows.iter().all(|row| row["device_us"].as_f64() > Some(0.0)),
+        "{json}"
+    );
+    assert_eq!(json["transforms"], serde_json::json!([]));
+}
+
+#[test]
+fn a_gpu_that_is_not_there_is_an_error_that_says_what_to_do() {
+    let desk = Desk::new();
+    for device in ["cuda:99", "opencl:99"] {
+        let output = desk
+            .command(&format!("check --device {device}"))
+            .output()
+            .unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        let advice = [
+            "install",
+            "nvidia-smi",
+            "--features opencl",
+            "Those present",
+        ];
+        assert!(
+            advice.iter().any(|advice| message.contains(advice)),
+            "{message}"
+        );
+        assert_eq!(output.status.code(), Some(1));
+    }
+}

@@ -1,0 +1,81 @@
+//! BFV at the four sizes that SEAL's defaults made usual, with plain modulus 65537.
+
+use ringmill::bfv::{CiphertextBatch, Context, Params, SecretKey, Security};
+
+use super::{Bench, Row};
+use crate::failure::{Failure, Result};
+use crate::progress;
+
+const PLAIN_MODULUS: u64 = 65537;
+const SIZES: [(usize, u32); 4] = [(4096, 109), (8192, 218), (16384, 438), (32768, 881)];
+
+/// Batches are timed up to the size at which one ciphertext starts to fill a GPU.
+const BATCH: usize = 64;
+const MAX_BATCHED_DEGREE: usize = 8192;
+
+pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for (degree, bits) in SIZES
+        .into_iter()
+        .filter(|&(degree, _)| degree <= bench.max_degree)
+    {
+        progress::step(format!("making keys at n = {degree}"));
+        let params = Params::builder()
+            .plain_modulus(PLAIN_MODULUS)
+            .degree(degree);
+        let params = params
+            .total_modulus_bits(bits)
+            .security(Security::Legacy128)
+            .build()?;
+        let context = Context::builder(&params, &bench.timer.device)
+            .secrets_on_device(true)
+            .build()?;
+        let secret = SecretKey::generate(&context)?;
+        let (public, relin, turns) = (
+            secret.public_key()?,
+            secret.relin_key()?,
+            secret.rotation_keys(&[1])?,
+        );
+        let plain = context.encode_coeffs(&[3u64])?;
+        // A product by a monomial leaves coefficient form, from which other libraries' figures start.
+        let (x, y) = (
+            public.encrypt(&plain)?.mul_monomial(1)?,
+            public.encrypt(&plain)?.mul_monomial(2)?,
+        );
+        let (product, size) = (
+            x.mul_without_relin(&y)?,
+            (degree, params.total_modulus_bits(), 1),
+        );
+        if context.decode_coeffs(&secret.decrypt(&product.relinearize(&relin)?)?)?[..4]
+            != [0, 0, 0, 9]
+        {
+            return Err(Failure::new(
+                "the device gave a wrong product: run `ringmill check` on it",
+            ));
+        }
+        rows.extend([
+            bench.row("key pair", size, || {
+                SecretKey::generate(&context)?.public_key()
+            })?,
+            bench.row("encrypt", size, || public.encrypt(&plain))?,
+            bench.row("decrypt", size, || secret.decrypt(&x))?,
+            bench.row("add", size, || x.add(&y))?,
+            bench.row("multiply", size, || x.mul_without_relin(&y))?,
+            bench.row("relinearize", size, || product.relinearize(&relin))?,
+            bench.row("rotate", size, || x.rotate_rows(1, &turns))?,
+            bench.row("multiply, relinearize", size, || x.mul(&y, &relin))?,
+        ]);
+        if degree <= MAX_BATCHED_DEGREE {
+            let (xs, ys) = (
+                CiphertextBatch::new(&[&x; BATCH])?,
+                CiphertextBatch::new(&[&y; BATCH])?,
+            );
+            rows.push(
+                bench.row("multiply, relinearize", (degree, size.1, BATCH), || {
+                    xs.mul(&ys, &relin)
+                })?,
+            );
+        }
+    }
+    Ok(rows)
+}

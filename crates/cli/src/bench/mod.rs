@@ -1,0 +1,137 @@
+//! `ringmill bench`.
+
+mod bfv;
+mod table;
+mod timer;
+mod transforms;
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::failure::Result;
+use crate::options::DeviceOption;
+use crate::{output, progress};
+use timer::{Cost, Timer};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    device: DeviceOption,
+    /// Print JSON instead of tables
+    #[arg(long)]
+    json: bool,
+    /// Run one of the tables
+    #[arg(long, value_enum)]
+    only: Option<Table>,
+    /// Time no larger degree
+    #[arg(long, value_name = "N", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(1024..))]
+    max_degree: u32,
+    /// Spend about this long on each figure
+    #[arg(long, value_name = "MS", default_value_t = 100)]
+    milliseconds: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Table {
+    Transforms,
+    Bfv,
+}
+
+/// All that was measured. Its fields are the JSON's.
+#[derive(Serialize)]
+struct Results {
+    device: String,
+    description: String,
+    simulated: bool,
+    host_threads: usize,
+    /// What the device's memory gives to a plain pass over a large buffer, in 10^9 bytes a second.
+    bandwidth_gb_s: f64,
+    bandwidth_buffer_bytes: usize,
+    transforms: Vec<Row>,
+    bfv: Vec<Row>,
+}
+
+/// One operation at one size. Times are for the whole batch.
+#[derive(Serialize)]
+struct Row {
+    operation: &'static str,
+    degree: usize,
+    modulus_bits: u32,
+    batch: usize,
+    /// With the operands on the device, and the result left there.
+    device_us: f64,
+    /// From a slice on the host to a slice on the host.
+    with_transfers_us: Option<f64>,
+    /// These three are known only for a device that counts its work.
+    launches: Option<u64>,
+    transfers: Option<u64>,
+    bandwidth_share: Option<f64>,
+}
+
+/// What the rows of a table are measured with.
+struct Bench {
+    timer: Timer,
+    max_degree: usize,
+    bytes_per_second: f64,
+}
+
+impl Bench {
+    /// Times `work` for the operation on `(degree, modulus bits, batch)`.
+    fn row<T>(
+        &self,
+        operation: &'static str,
+        (degree, modulus_bits, batch): (usize, u32, usize),
+        work: impl FnMut() -> ringmill::Result<T>,
+    ) -> Result<Row> {
+        progress::step(format!("{operation} at n = {degree}, batch of {batch}"));
+        let Cost { seconds, activity } = self.timer.cost(work)?;
+        Ok(Row {
+            operation,
+            degree,
+            modulus_bits,
+            batch,
+            device_us: seconds * 1e6,
+            with_transfers_us: None,
+            launches: activity.map(|counted| counted.launches),
+            transfers: activity.map(|counted| counted.transfers),
+            bandwidth_share: activity
+                .map(|counted| counted.kernel_bytes as f64 / seconds / self.bytes_per_second),
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let device = args.device.open()?;
+    let max_degree = device.info().max_degree.min(args.max_degree as usize);
+    let timer = Timer {
+        device: device.clone(),
+        budget: Duration::from_millis(args.milliseconds.into()),
+    };
+    progress::step("measuring the memory's bandwidth");
+    let (bytes_per_second, bandwidth_buffer_bytes) = transforms::bandwidth(&timer, max_degree)?;
+    let bench = Bench {
+        timer,
+        max_degree,
+        bytes_per_second,
+    };
+    let rows = |table, measure: fn(&Bench) -> Result<Vec<Row>>| match args.only {
+        Some(only) if only != table => Ok(Vec::new()),
+        _ => measure(&bench),
+    };
+    let results = Results {
+        device: device.name().to_owned(),
+        description: device.info().description.clone(),
+        simulated: device.info().simulated,
+        host_threads: rayon::current_num_threads(),
+        bandwidth_gb_s: bytes_per_second / 1e9,
+        bandwidth_buffer_bytes,
+        transforms: rows(Table::Transforms, transforms::rows)?,
+        bfv: rows(Table::Bfv, bfv::rows)?,
+    };
+    if args.json {
+        output::print(serde_json::to_string_pretty(&results).expect("the results are plain data"))
+    } else {
+        output::write_lines(None, &table::lines(&results))
+    }
+}

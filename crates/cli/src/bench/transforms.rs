@@ -1,0 +1,68 @@
+//! Transforms and products at one 60-bit prime, alone and in batches of 128.
+
+use ringmill::{Device, Ring, ntt_primes};
+
+use super::{Bench, Row, Timer};
+use crate::failure::Result;
+
+const BATCH: usize = 128;
+
+/// A ring of one prime and its width, and `count` polynomials' worth of scattered words.
+fn ring_and_words(device: &Device, degree: usize, count: usize) -> Result<(Ring, u32, Vec<u64>)> {
+    let bits = device.info().max_modulus_bits.min(60);
+    let primes = ntt_primes(degree, bits, 1)?;
+    let scatter = |i: usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) % primes[0];
+    let words = (0..count * degree).map(scatter).collect();
+    Ok((Ring::new(device, degree, &primes)?, bits, words))
+}
+
+/// The bytes a second that a negation reads and writes, and the size of its buffer. At the default
+/// degree that is 256 MiB, which no cache holds.
+pub fn bandwidth(timer: &Timer, max_degree: usize) -> Result<(f64, usize)> {
+    let (degree, count) = (1 << max_degree.min(1 << 16).ilog2(), 512);
+    let (ring, _, words) = ring_and_words(&timer.device, degree, count)?;
+    let (x, bytes) = (ring.batch(count, &words)?, size_of_val(&words[..]));
+    let seconds = timer.cost(|| x.neg())?.seconds;
+    drop(x);
+    timer.device.release_memory();
+    Ok((2.0 * bytes as f64 / seconds, bytes))
+}
+
+pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
+    let (device, mut rows) = (&bench.timer.device, Vec::new());
+    let sizes = (10..=20)
+        .map(|log| (1 << log, 1))
+        .chain((12..=16).map(|log| (1 << log, BATCH)));
+    for (degree, batch) in
+        sizes.filter(|(n, _)| (device.info().min_degree..=bench.max_degree).contains(n))
+    {
+        let (ring, bits, words) = ring_and_words(device, degree, batch)?;
+        let (size, mut out) = ((degree, bits, batch), words.clone());
+        let (upload, upload_spectrum) = (
+            || ring.batch(batch, &words),
+            || ring.eval_batch(batch, &words),
+        );
+        let (x, y, spectrum) = (upload()?, upload()?, upload_spectrum()?);
+        let mut add = |row: Row, round_trip: &dyn Fn(&mut [u64]) -> ringmill::Result<()>| {
+            let with_transfers_us = Some(bench.timer.cost(|| round_trip(&mut out))?.seconds * 1e6);
+            rows.push(Row {
+                with_transfers_us,
+                ..row
+            });
+            Ok::<_, ringmill::Error>(())
+        };
+        // A clone shares its words, so these transforms read one buffer and write another.
+        add(
+            bench.row("forward", size, || x.clone().into_eval())?,
+            &|out| upload()?.into_eval()?.copy_to_slice(out),
+        )?;
+        add(
+            bench.row("inverse", size, || spectrum.clone().into_coeff())?,
+            &|out| upload_spectrum()?.into_coeff()?.copy_to_slice(out),
+        )?;
+        add(bench.row("product", size, || x.mul(&y))?, &|out| {
+            upload()?.mul(&upload()?)?.copy_to_slice(out)
+        })?;
+    }
+    Ok(rows)
+}
