@@ -232,3 +232,17 @@ fn a_launch_past_the_devices_limit_is_refused_before_anything_runs() -> Result<(
     assert!(counter.1.lock().unwrap().launched.is_empty());
     Ok(())
 }
+
+#[test]
+fn a_secret_leaves_no_copy_in_the_staging_blocks() -> Result<()> {
+    // This driver copies nothing, so a download shows what the blocks last held.
+    for (secret, left) in [(false, 7), (true, 0)] {
+        let (_, device) = Counter::new(NVIDIA);
+        let mut words = vec![7; 1 << 20];
+        let mut uploaded = Buffer::allocate(&device, [1, 1, words.len()], secret)?;
+        device.upload(uploaded.view_mut()?, &words)?;
+        device.download(Buffer::new(&device, 1, 1, words.len())?.view(), &mut words)?;
+        assert!(words.iter().all(|&word| word == left));
+    }
+    Ok(())
+}

@@ -49,6 +49,7 @@ pub(crate) const CHECKS: &[Check] = &[
     primitive("multiply",            Moderate,     |t| primitives::binary(t, Device::multiply)),
     primitive("multiply_accumulate", Moderate,     |t| primitives::binary(t, Device::multiply_accumulate)),
     primitive("scale",               Moderate,     primitives::scale),
+    primitive("scale_many",          Accumulators, primitives::scale_many),
     primitive("automorphism",        EveryDegree,  primitives::automorphism),
     primitive("convert",             Moderate,     conversion::between_primes),
     primitive("convert_any_moduli",  Moderate,     conversion::between_any_moduli),

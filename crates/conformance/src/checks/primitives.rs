@@ -4,6 +4,7 @@ use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::memory::{View, ViewMut};
 use ringmill_ntt_core::{Device, Result};
 
+use crate::sweep::Effort;
 use crate::trial::{Operand, Trial};
 
 type Unary = fn(&Device, &RingPlan, ViewMut<'_>, Option<View<'_>>) -> Result<()>;
@@ -68,6 +69,16 @@ pub(super) fn binary(t: &mut Trial, operation: Binary) -> Result<()> {
 
 pub(super) fn scale(t: &mut Trial) -> Result<()> {
     let ring = t.any_ring()?;
+    scale_in(t, &ring)
+}
+
+/// A backend may take the scalars a fixed number at a time.
+pub(super) fn scale_many(t: &mut Trial) -> Result<()> {
+    let ring = t.ring(if t.effort == Effort::Smoke { 33 } else { 67 })?;
+    scale_in(t, &ring)
+}
+
+fn scale_in(t: &mut Trial, ring: &RingPlan) -> Result<()> {
     let (mut out, input) = t.output_and_input(&ring.primes())?;
     let scalar = |q: u64| {
         let any = t.dice.below(q);
@@ -76,7 +87,7 @@ pub(super) fn scale(t: &mut Trial) -> Result<()> {
     let scalars: Vec<u64> = ring.primes().into_iter().map(scalar).collect();
     t.note("scalars", &scalars);
     (t.device).scale(
-        &ring,
+        ring,
         out.view_mut()?,
         input.as_ref().map(Operand::view),
         &scalars,

@@ -61,17 +61,18 @@ impl<'a, M: Any> Plan<'a, M> {
             for (word, limb) in packed.iter_mut().zip(limbs.clone()) {
                 *word = times_radix(scalars[limb], ring.modulus(limb));
             }
-            let part = |operand: Operand<'a, M>| operand.limbs(limbs.clone());
-            let launch = self.on_words(OnWords::Scale, Some(&primes), part(out).layout);
+            let (out, input) = (out.limbs(limbs.clone()), input.limbs(limbs.clone()));
+            let plus = plus.map(|plus| plus.limbs(limbs));
+            let launch = self.on_words(OnWords::Scale, Some(&primes), out.layout);
             launch
-                .view(part(out))
-                .view(part(input))
+                .view(out)
+                .view(input)
                 .words(&packed)
                 .number(accumulate);
             launch
-                .view_or(plus.map(part), out)
+                .view_or(plus, out)
                 .number(plus.map_or(0, |plus| plus.layout.polys));
-            launch.again(part(out).words() * usize::from(accumulate));
+            launch.again(out.words() * usize::from(accumulate));
         }
         Ok(())
     }
