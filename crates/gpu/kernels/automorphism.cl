@@ -5,7 +5,7 @@ DEVICE u32 reverse_bits(u32 x, u32 bits) {
     x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
     x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
     x = (x & 0x00ff00ffu) << 8 | (x >> 8 & 0x00ff00ffu);
-    return (x << 16 | x >> 16) >> (32 - bits);
+    return SWAP_HALVES(x) >> (32 - bits);
 }
 
 // `factor` is the element if the words are transformed, and otherwise its inverse modulo 2n.

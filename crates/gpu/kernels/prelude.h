@@ -18,6 +18,8 @@ typedef long i64;
 // In place, a thread stores where another has loaded, so the barrier must order global memory too.
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define MUL_HIGH(a, b) mul_hi(a, b)
+// A call, or the optimiser makes a bit reversal into an instruction that Oclgrind lacks.
+#define SWAP_HALVES(x) rotate(x, 16u)
 #define FORGET(x)
 
 #else
@@ -36,6 +38,7 @@ typedef long long i64;
 #define BLOCK blockIdx.x
 #define BARRIER() __syncthreads()
 #define MUL_HIGH(a, b) __umul64hi(a, b)
+#define SWAP_HALVES(x) ((x) << 16 | (x) >> 16)
 // Hides a u32 from the optimiser, at no cost, so that it keeps nothing that it derived from it.
 #define FORGET(x) asm volatile("" : "+r"(x))
 #define HAS_INT128

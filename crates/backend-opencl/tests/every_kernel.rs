@@ -1,7 +1,8 @@
-//! The least work that reaches each way in which a tile kernel is laid out, for Oclgrind to watch.
-//! The conformance suite is too large for it above n = 256.
+//! The least work that reaches every kernel, and each way of laying out a tile, for Oclgrind to
+//! watch. It is slow, and cannot run two threads at once, so the whole suite is too much for it.
 #![cfg(feature = "opencl")]
 
+use ringmill_conformance::{Effort, Suite};
 use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::composite::{Digits, KeySwitchPlan, TensorPlan};
 use ringmill_ntt_core::memory::Buffer;
@@ -35,6 +36,35 @@ fn assert_agree(degrees: &[usize], work: fn(&Device, &RingPlan) -> Result<Buffer
 
 /// Three rounds; four, with a short first one; radix 16 in 256 threads; a tile that is part of a row.
 const FUSED: [usize; 4] = [512, 1024, 4096, 8192];
+
+#[test]
+fn every_kernel_over_views_and_batches() -> Result<()> {
+    let checks = [
+        "copy",
+        "zero",
+        "forward",
+        "inverse",
+        "negate",
+        "multiply_accumulate",
+        "scale",
+        "automorphism",
+        "convert",
+        "convert_many",
+        "product",
+        "dot",
+        "tensor",
+        "decompose",
+        "key_product",
+        "key_switch",
+    ];
+    let suite = Suite::new()
+        .effort(Effort::Smoke)
+        .max_degree(32)
+        .only(&checks);
+    let report = suite.run(&ringmill_backend_opencl::device("opencl:0")?);
+    assert!(report.passed(), "{report}");
+    Ok(())
+}
 
 #[test]
 fn transforms_in_place() -> Result<()> {
