@@ -7,9 +7,9 @@
 // A pointer that a mode does not use must still be a buffer, and is not touched.
 #pragma once
 
-#include <ap_int.h>
-
 #include <cstdint>
+
+#include "xilinx.hpp"
 
 namespace ringmill {
 
@@ -22,7 +22,7 @@ constexpr Word VERSION = 1;
 constexpr unsigned MIN_LOG_DEGREE = 10;
 constexpr unsigned MAX_LOG_DEGREE = 18;
 constexpr unsigned MODULUS_BITS = 60;
-// The most polynomials, limbs or terms in one run.
+// The most polynomials, limbs or terms in one run. Polynomials times limbs may be at most 2^20.
 constexpr unsigned MAX_COUNT = 65536;
 
 // Mode 0 of every kernel writes this beat to `status`, and touches nothing else. Any other mode writes
