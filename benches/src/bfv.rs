@@ -29,9 +29,8 @@ pub struct Ours {
     fresh: [Ciphertext; 2],
 }
 
-/// The same for fhe.rs, on one choice of primes.
+/// The same for fhe.rs, on as many primes as SEAL uses.
 struct Peer {
-    name: String,
     secret: peer::SecretKey,
     public: peer::PublicKey,
     multiplicator: peer::Multiplicator,
@@ -44,7 +43,7 @@ struct Peer {
 pub struct Contest {
     /// ringmill's side.
     pub ours: Ours,
-    peers: Vec<Peer>,
+    peer: Peer,
 }
 
 impl Ours {
@@ -96,7 +95,13 @@ impl Ours {
 }
 
 impl Peer {
-    fn new((degree, bits): (usize, u32), primes: usize, slots: &[u64]) -> Result<Self> {
+    fn new((degree, bits): (usize, u32), slots: &[u64]) -> Result<Self> {
+        let primes = match degree {
+            4096 => 3,
+            8192 => 5,
+            16384 => 9,
+            _ => 16,
+        };
         let widths: Vec<usize> = (0..primes)
             .map(|index| (bits as usize + index) / primes)
             .collect();
@@ -113,7 +118,6 @@ impl Peer {
             peer::Plaintext::try_encode(slots, peer::Encoding::simd(), &params)?,
         );
         Ok(Self {
-            name: format!("fhe.rs on {primes} primes"),
             multiplicator: peer::Multiplicator::default(&peer::RelinearizationKey::new(
                 &secret, rng,
             )?)?,
@@ -152,25 +156,12 @@ impl Peer {
 
 impl Contest {
     /// Makes the keys, and checks that both libraries get the same slots from each chain.
-    ///
-    /// fhe.rs gets SEAL's split of the modulus. At n = 32768 those primes are too wide for its IFMA
-    /// path, so it also gets a split into narrower ones, and the faster of the two counts.
     pub fn new(device: &Device, size: (usize, u32)) -> Result<Self> {
         let slots = random_words(size.0, PLAIN_MODULUS);
-        let splits: &[usize] = match size.0 {
-            4096 => &[3],
-            8192 => &[5],
-            16384 => &[9],
-            _ => &[16, 18],
-        };
-        let ours = Ours::new(device, size, &slots)?;
-        let peers = splits
-            .iter()
-            .map(|&primes| Peer::new(size, primes, &slots))
-            .collect::<Result<Vec<_>>>()?;
+        let (ours, peer) = (Ours::new(device, size, &slots)?, Peer::new(size, &slots)?);
         for (plain, theirs) in [
-            (ours.circuit()?, peers[0].circuit()?),
-            (ours.diagonals()?, peers[0].diagonals()?),
+            (ours.circuit()?, peer.circuit()?),
+            (ours.diagonals()?, peer.diagonals()?),
         ] {
             let theirs = Vec::<u64>::try_decode(&theirs, peer::Encoding::simd())?;
             assert!(
@@ -178,7 +169,7 @@ impl Contest {
                 "the slots differ"
             );
         }
-        Ok(Self { ours, peers })
+        Ok(Self { ours, peer })
     }
 
     /// Each operation on fresh ciphertexts, then the chains.
@@ -187,10 +178,10 @@ impl Contest {
             ($name:literal, |$x:ident| $ours:expr, $peer:expr) => {{
                 let $x = &self.ours;
                 let ours = runner("ringmill", move || $ours.expect($name));
-                let peers = self.peers.iter().map(|$x| runner(&$x.name, move || $peer));
+                let $x = &self.peer;
                 Race {
                     name: $name,
-                    runners: std::iter::once(ours).chain(peers).collect(),
+                    runners: [ours, runner("fhe.rs", move || $peer.expect($name))],
                 }
             }};
         }
@@ -214,7 +205,7 @@ impl Contest {
             race!(
                 "multiply by a prepared plaintext",
                 |x| x.fresh[0].mul_plain(&x.prepared),
-                &x.fresh[0] * &x.plain
+                fhe::Result::Ok(&x.fresh[0] * &x.plain)
             ),
             race!(
                 "chain: rotate(x·y) + x·p, decrypt",

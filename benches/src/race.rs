@@ -1,16 +1,16 @@
-//! Timing several ways to do one job, in turn, so that they meet the same machine.
+//! Timing two ways to do one job, in turn, so that they meet the same machine.
 
 use std::time::{Duration, Instant};
 
 /// One way to do the job, once.
 pub type Runner<'a> = Box<dyn FnMut() + 'a>;
 
-/// A job, with ringmill's way to do it first and then the peer's ways.
+/// A job, with ringmill's way to do it first and then the peer's.
 pub struct Race<'a> {
     /// The job.
     pub name: &'static str,
     /// Each way, with its name.
-    pub runners: Vec<(String, Runner<'a>)>,
+    pub runners: [(String, Runner<'a>); 2],
 }
 
 /// A runner whose result is kept from the optimiser.
@@ -25,7 +25,7 @@ pub fn runner<'a, T>(
 }
 
 impl Race<'_> {
-    /// Seconds for ringmill, and for the fastest of the others. Each is a median over 15 rounds, or
+    /// Seconds for each way: its median over 15 rounds, or
     /// as few as 3 once 2 seconds have passed. A round runs each for about 2 ms, or once if that is
     /// longer; a short job first runs once untimed, to warm the caches.
     pub fn run(&mut self) -> [f64; 2] {
@@ -36,7 +36,7 @@ impl Race<'_> {
                 (0.002 / warm).ceil() as u32
             })
             .collect();
-        let (start, mut samples) = (Instant::now(), vec![Vec::new(); repeats.len()]);
+        let (start, mut samples) = (Instant::now(), [Vec::new(), Vec::new()]);
         while samples[0].len()
             < if start.elapsed() < Duration::from_secs(2) {
                 15
@@ -53,11 +53,7 @@ impl Race<'_> {
                 samples.push(seconds(job, repeats));
             }
         }
-        let medians: Vec<f64> = samples.into_iter().map(median).collect();
-        [
-            medians[0],
-            medians[1..].iter().copied().fold(f64::INFINITY, f64::min),
-        ]
+        samples.map(median)
     }
 }
 

@@ -21,7 +21,7 @@ fn on_threads<T: Send>(
     };
     Ok(Race {
         name,
-        runners: vec![on(2)?, on(1)?],
+        runners: [on(2)?, on(1)?],
     })
 }
 
@@ -64,7 +64,7 @@ pub fn sizes(device: &Device, bits: u32) -> Result<[Race<'static>; 2]> {
         };
         Result::Ok(Race {
             name,
-            runners: vec![at(14)?, at(20)?],
+            runners: [at(14)?, at(20)?],
         })
     };
     Ok([

@@ -73,7 +73,7 @@ macro_rules! races {
         let operands = Operands::shared(words, $n, $skew);
         let race = |name, ours, peer| Race {
             name,
-            runners: vec![ours, peer],
+            runners: [ours, peer],
         };
         [
             race(

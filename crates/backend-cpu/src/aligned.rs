@@ -5,9 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use ringmill_ntt_core::{Result, ensure};
 
-use crate::simd::Word;
-
-const LINE_BYTES: usize = 64;
+use crate::simd::{LINE_BYTES, Word};
 
 /// A fixed number of words, the first on a cache line.
 pub struct Aligned<W> {

@@ -37,6 +37,13 @@ pub trait Policy: Copy + Send + Sync + 'static {
     type Lanes: Lanes;
     fn lanes(self) -> Self::Lanes;
     fn modulus(self) -> u64;
+
+    /// `x mod q`, for signed words in `[−q, q)`. Needs `2q` to fit a word.
+    #[inline(always)]
+    fn lift(self, x: Vector<Self>) -> Vector<Self> {
+        let (l, q) = (self.lanes(), self.lanes().splat(self.modulus()));
+        l.subtract_if_above(l.add(x, q), q)
+    }
 }
 
 /// What a transform needs.

@@ -2,6 +2,11 @@
 
 use ringmill_ntt_core::arithmetic::{Modulus, reverse_bits};
 
+use crate::simd::{Ahead, LINE_BYTES};
+
+/// Words in a page of memory.
+const PAGE: usize = 512;
+
 /// On coefficients, with a factor `x^shift`. Words are read in the order of the output, since
 /// scattered reads are cheaper than scattered writes.
 pub fn on_coefficients(out: &mut [u64], input: &[u64], q: &Modulus, element: usize, shift: usize) {
@@ -22,6 +27,7 @@ pub fn on_coefficients(out: &mut [u64], input: &[u64], q: &Modulus, element: usi
 ///
 /// The low three bits of `p` reach only the top three of that exponent, and so only the low three of
 /// the source position: each run of eight words comes from one such run, in one of eight orders.
+/// Likewise each page comes from one page, which is fetched while the one before is copied.
 pub fn on_spectrum(out: &mut [u64], input: &[u64], element: usize) {
     let n = input.len();
     let source = |p: usize| reverse_bits((2 * reverse_bits(p, n) + 1).wrapping_mul(element) / 2, n);
@@ -36,8 +42,12 @@ pub fn on_spectrum(out: &mut [u64], input: &[u64], element: usize) {
             reverse_bits(reverse_bits(first, 8) + reverse_bits(lane, 8) * element, 8)
         })
     });
-    let runs = input.as_chunks::<8>().0;
+    let (runs, mut ahead) = (input.as_chunks::<8>().0, Ahead::default());
     for (index, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        if (8 * index).is_multiple_of(PAGE) {
+            ahead = Ahead::new(&input[source((8 * index + PAGE) % n) / PAGE * PAGE..]);
+        }
+        ahead.fetch(LINE_BYTES);
         let first = source(8 * index);
         let (run, order) = (&runs[first / 8], &orders[first % 8]);
         *out = std::array::from_fn(|lane| run[order[lane] % 8]);

@@ -10,6 +10,7 @@ use super::rows::{self, Failure, Limb, Rows, Storage, limbs};
 use crate::aligned::with_scratch;
 use crate::pointwise::Converter;
 use crate::threads::{self, TRANSFORM};
+use crate::transform::Extras;
 
 /// Digits that are summed in one pass over a limb.
 const GROUP: usize = 4;
@@ -59,8 +60,7 @@ pub fn key_switch(call: KeySwitch<'_>) -> Result<()> {
         call.out.layout().polys / 2,
     )?;
     let (input, n, special) = (Rows::of(call.input)?, plan.ring.degree(), plan.special());
-    // Each digit has room for its weighed primes and their overflow.
-    let rows_each = plan.digits[0].limbs.len() + 1;
+    let rows_each = Converter::weighed_rows(plan.digits[0].limbs.len());
     rows::for_each_item(call.out, switch.cost(), |item, out, shared| {
         let mut buffer = Buffer::new(plan.ring.device(), plan.digits.len(), rows_each, n)?;
         let (weighed, failure) = (
@@ -78,17 +78,26 @@ pub fn key_switch(call: KeySwitch<'_>) -> Result<()> {
                 .checked_sub(special)
                 .filter(|limb| digit.limbs.contains(limb))
                 .map(|limb| input.row(item, limb));
-            match own {
-                Some(_) if form == Form::Eval => return Ok(own),
-                Some(_) => {}
-                None => digit.lift.state::<Converter>()?.combine(
-                    limb,
-                    row,
-                    &weighed[index * rows_each * n..],
-                    None,
-                ),
+            if own.is_some() && form == Form::Eval {
+                return Ok(own);
             }
-            transform.forward(row, own);
+            let (lift, weighed) = (
+                digit.lift.state::<Converter>()?,
+                &weighed[index * rows_each * n..],
+            );
+            let signed = lift.signed(limb, weighed, n);
+            if signed.or(own).is_none() {
+                lift.combine(limb, row, weighed, None, Default::default());
+            }
+            let fetch = [0, 1].map(|component| switch.key.row(2 * index + component, limb));
+            transform.forward_with(
+                row,
+                signed.or(own),
+                Extras {
+                    signed: signed.is_some(),
+                    fetch,
+                },
+            );
             Ok(None)
         })
     })
@@ -155,11 +164,12 @@ impl<'a> Switch<'a> {
             .as_ref()
             .map(|divide| divide.state::<Converter>())
             .transpose()?;
-        let mut buffer = Buffer::new(plan.ring.device(), 2, special + 1, n)?;
+        let rows_each = Converter::weighed_rows(special);
+        let mut buffer = Buffer::new(plan.ring.device(), 2, rows_each, n)?;
         let (first, second) = buffer
             .view_mut()?
             .into_storage::<Storage>()?
-            .split_at_mut((special + 1) * n);
+            .split_at_mut(rows_each * n);
         if let Some(divide) = divide {
             rows::for_each_pair(
                 [&mut first[..special * n], &mut second[..special * n]],
@@ -239,15 +249,18 @@ impl<'a> Switch<'a> {
         }
         match (divide, self.form) {
             (None, _) => {}
-            (Some(divide), Form::Coeff) => divide.combine(limb, sum, weighed, Some(None)),
+            (Some(divide), Form::Coeff) => {
+                divide.combine(limb, sum, weighed, Some(None), Default::default())
+            }
             (Some(divide), Form::Eval) => with_scratch(sum.len(), false, |row| {
-                divide.combine(limb, row, weighed, None);
+                divide.combine(limb, row, weighed, None, Default::default());
                 transform.forward(row, None);
                 pointwise.on(row.len()).combine(
                     sum,
                     row,
                     &[1],
                     Some((None, self.plan.inverse_special[limb])),
+                    Default::default(),
                 );
             })?,
         }

@@ -6,7 +6,7 @@ use ringmill_ntt_core::backend::{Conversion, Source};
 use super::{Operand, Pointwise};
 use crate::aligned::with_scratch;
 use crate::isa::Isa;
-use crate::simd::Grid;
+use crate::simd::{Ahead, Grid};
 
 /// A tile's weighed sources take at most this many words, and stay in the first-level cache.
 const TILE_WORDS: usize = 3 << 10;
@@ -65,19 +65,16 @@ impl Converter {
         self.sources.len() + self.targets.len() * (self.sources.len() + 4) / 4
     }
 
-    /// The rows that [`weigh`](Self::weigh) writes.
-    fn weighed_rows(&self) -> usize {
-        self.sources.len() + 1
+    /// The rows that [`weigh`](Self::weigh) may write, for this many sources.
+    pub fn weighed_rows(sources: usize) -> usize {
+        sources.max(2) + 1
     }
 
-    /// The columns of a tile, for rows of `len` words.
-    fn tile_columns(&self, len: usize) -> usize {
-        (1 << (TILE_WORDS / self.weighed_rows()).max(32).ilog2()).min(len)
-    }
-
-    /// Fills `out` with adjacent rows: each source's `y`, then the overflow.
+    /// Fills `out` with adjacent rows of `len`: each source's `y`, the overflow, and if there is one
+    /// source, its centred value.
     pub fn weigh<'a>(&self, out: &mut [u64], len: usize, input: impl Fn(usize) -> Operand<'a>) {
-        let (rows, fractions) = out.split_at_mut(self.sources.len() * len);
+        let (rows, rest) = out.split_at_mut(self.sources.len() * len);
+        let (fractions, signed) = rest.split_at_mut(len);
         for (index, ((source, loops), y)) in self
             .sources
             .iter()
@@ -92,6 +89,16 @@ impl Converter {
                 [index == 0, index + 1 == self.sources.len()],
             );
         }
+        if let [(_, loops)] = &self.sources[..] {
+            loops.on(len).centre(&mut signed[..len], rows, fractions);
+        }
+    }
+
+    /// One target's result without an addend, as signed words, if [`weigh`](Self::weigh) wrote it.
+    pub fn signed<'a>(&self, target: usize, weighed: &'a [u64], len: usize) -> Option<&'a [u64]> {
+        self.targets[target]
+            .is_lift
+            .then(|| &weighed[2 * len..3 * len])
     }
 
     /// One target's result, from what [`weigh`](Self::weigh) wrote.
@@ -101,28 +108,28 @@ impl Converter {
         out: &mut [u64],
         weighed: &[u64],
         addend: Option<Operand<'_>>,
+        ahead: [Ahead; 3],
     ) {
-        let (target, len) = (&self.targets[target], out.len());
-        let loops = target.loops.on(len);
-        if target.is_lift && addend.is_none() {
-            loops.centre(
-                out,
-                &weighed[..len],
-                &weighed[len..],
-                self.sources[0].0.modulus.value(),
-            );
-        } else {
-            loops.combine(
+        let Target {
+            loops,
+            weights,
+            addend_weight,
+            ..
+        } = &self.targets[target];
+        match self.signed(target, weighed, out.len()) {
+            Some(signed) if addend.is_none() => loops.on(out.len()).lift(out, signed),
+            _ => loops.on(out.len()).combine(
                 out,
                 weighed,
-                &target.weights,
-                addend.map(|z| (z, target.addend_weight)),
-            );
+                weights,
+                addend.map(|z| (z, *addend_weight)),
+                ahead,
+            ),
         }
     }
 
     /// Converts the columns of `out`, whose rows are the targets. `input` and `addend` give the same
-    /// columns of a limb.
+    /// columns of a limb. Each tile fetches the next, whose rows are too short for the CPU to foresee.
     pub fn run<'a>(
         &self,
         mut out: Grid<'_, u64>,
@@ -130,13 +137,21 @@ impl Converter {
         addend: impl Fn(usize) -> Option<&'a [u64]>,
         secret: bool,
     ) -> Result<()> {
-        let len = self.tile_columns(out.columns());
-        with_scratch(self.weighed_rows() * len, secret, |weighed| {
+        let rows = Self::weighed_rows(self.sources.len());
+        let len = (1 << (TILE_WORDS / rows).max(32).ilog2()).min(out.columns());
+        with_scratch(rows * len, secret, |weighed| {
             for start in (0..out.columns()).step_by(len) {
                 self.weigh(weighed, len, |limb| Some(&input(limb)[start..][..len]));
                 for limb in 0..self.targets.len() {
-                    let addend = addend(limb).map(|z| Some(&z[start..][..len]));
-                    self.combine(limb, &mut out.row(limb)[start..][..len], weighed, addend);
+                    let (tile, later) = out.row(limb)[start..].split_at_mut(len);
+                    let addend = addend(limb).map(|z| z[start..].split_at(len));
+                    let source = if limb < self.sources.len() {
+                        &input(limb)[start + len..]
+                    } else {
+                        &[]
+                    };
+                    let ahead = [source, later, addend.unwrap_or_default().1].map(Ahead::new);
+                    self.combine(limb, tile, weighed, addend.map(|(z, _)| Some(z)), ahead);
                 }
             }
         })

@@ -3,7 +3,7 @@
 use ringmill_ntt_core::backend::Source;
 
 use crate::arithmetic::{Sums, Vector};
-use crate::simd::{Lanes, LongLanes, unroll};
+use crate::simd::{Ahead, Lanes, LongLanes, unroll};
 
 /// An input row, or `None` for the output itself.
 pub type Operand<'a> = Option<&'a [u64]>;
@@ -38,15 +38,19 @@ pub trait Loops: Send + Sync {
         first_last: [bool; 2],
     );
     /// One target of a conversion: `out = Σ weight · row`, over adjacent `rows` and the addend.
+    /// It fetches as many words of each `ahead`.
     fn combine(
         &self,
         out: &mut [u64],
         rows: &[u64],
         weights: &[u64],
         addend: Option<(Operand<'_>, u64)>,
+        ahead: [Ahead; 3],
     );
-    /// `out = y − overflow · source`, a signed value that must be smaller in size than `q`.
-    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64], source: u64);
+    /// `out = y − overflow · q`, as signed words.
+    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64]);
+    /// `out = signed mod q`, for signed words smaller in size than `q`.
+    fn lift(&self, out: &mut [u64], signed: &[u64]);
 }
 
 /// The loops of a policy.
@@ -143,13 +147,6 @@ fn mul<A: Sums>(a: A, x: Vector<A>, y: Vector<A>) -> A::Sum {
     a.mul_add(a.start(a.lanes().splat(0)), x, y)
 }
 
-/// `x − y mod q`, for `x − y` in `(−q, q)`.
-#[inline(always)]
-fn subtract<A: Sums>(a: A, x: Vector<A>, y: Vector<A>) -> Vector<A> {
-    let (l, q) = (a.lanes(), a.lanes().splat(a.modulus()));
-    l.subtract_if_above(l.sub(l.add(x, q), y), q)
-}
-
 impl<A: Sums<Lanes: LongLanes>> Loops for A {
     fn step(&self) -> usize {
         width::<A::Lanes>() * A::Lanes::COUNT
@@ -174,7 +171,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
             out,
             [a, Some(b)],
             #[inline(always)]
-            |a, x, y| subtract(a, x, y),
+            |a, x, y| a.lift(a.lanes().sub(x, y)),
         );
     }
 
@@ -184,7 +181,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
             out,
             [a, a],
             #[inline(always)]
-            |a, x, _| subtract(a, a.lanes().splat(0), x),
+            |a, x, _| a.lift(a.lanes().sub(a.lanes().splat(0), x)),
         );
     }
 
@@ -291,12 +288,15 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
         rows: &[u64],
         weights: &[u64],
         addend: Option<(Operand<'_>, u64)>,
+        ahead: [Ahead; 3],
     ) {
         self.lanes().enter(
             #[inline(always)]
             move || {
                 let (a, l, len) = (*self, self.lanes(), out.len());
+                let mut ahead = ahead;
                 for at in steps::<A::Lanes>(len) {
+                    unroll!(ROW in 3 => { ahead[ROW].fetch(self.step() * size_of::<u64>()) });
                     let mut sum = Accumulator::new(a, [l.splat(0); WIDTH]);
                     for (index, &weight) in weights.iter().enumerate() {
                         sum.mul_add(
@@ -318,17 +318,27 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
         );
     }
 
-    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64], source: u64) {
+    fn centre(&self, out: &mut [u64], y: &[u64], overflow: &[u64]) {
         map(
             *self,
             out,
             [Some(y), Some(overflow)],
             #[inline(always)]
-            move |a, y, overflow| {
-                let l = a.lanes();
-                let high = l.shift_left(l.mul_halves(overflow, l.splat(source >> 32)), 32);
-                subtract(a, y, l.add(high, l.mul_halves(overflow, l.splat(source))))
+            |a, y, overflow| {
+                let (l, q) = (a.lanes(), a.modulus());
+                let high = l.shift_left(l.mul_halves(overflow, l.splat(q >> 32)), 32);
+                l.sub(y, l.add(high, l.mul_halves(overflow, l.splat(q))))
             },
+        );
+    }
+
+    fn lift(&self, out: &mut [u64], signed: &[u64]) {
+        map(
+            *self,
+            out,
+            [Some(signed); 2],
+            #[inline(always)]
+            |a, x, _| a.lift(x),
         );
     }
 }

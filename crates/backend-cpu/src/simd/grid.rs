@@ -111,7 +111,7 @@ impl<'a, W> Grid<'a, W> {
         &mut self,
         lanes: L,
         first: usize,
-        f: impl Fn([L::Vector; R]) -> [L::Vector; R],
+        mut f: impl FnMut([L::Vector; R]) -> [L::Vector; R],
     ) {
         assert!(
             first < self.rows && R <= self.rows - first && self.columns.is_multiple_of(L::COUNT)

@@ -37,11 +37,13 @@ mod grid;
 pub mod model;
 #[cfg(target_arch = "aarch64")]
 pub mod neon;
+mod prefetch;
 pub mod scalar;
-#[cfg(any(test, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 mod split_product;
 
 pub use grid::Grid;
+pub use prefetch::{Ahead, LINE_BYTES};
 
 /// Repeats `body` with the constant `$index` at each value below `$count`, which is at most 8.
 ///
@@ -54,7 +56,7 @@ macro_rules! unroll {
         const { assert!($count <= 8) };
         $({
             const $index: usize = $value;
-            #[allow(unconditional_panic, reason = "copies past the count are never run")]
+            #[allow(unconditional_panic, clippy::out_of_bounds_indexing, reason = "copies past the count are never run")]
             if const { $index < $count } $body
         })*
     }};

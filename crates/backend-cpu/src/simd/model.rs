@@ -4,7 +4,6 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::split_product::SplitLanes;
 use super::{FloatLanes, IntegerLanes, Lanes, LongLanes, Word};
 
 /// `N` words, with a multiplier of `BITS` bits. One of 64 bits is rough, as on x86.
@@ -64,12 +63,15 @@ unsafe impl<W: Word, const N: usize, const BITS: u32> Lanes for Model<W, N, BITS
     fn unzip(self, a: [W; N], b: [W; N]) -> [[W; N]; 2] {
         from_fn(|odd| from_fn(|lane| [a, b].as_flattened()[2 * lane + odd]))
     }
+    #[inline(never)]
     fn add(self, a: [W; N], b: [W; N]) -> [W; N] {
         each([a, b], |[a, b]| a + b)
     }
+    #[inline(never)]
     fn sub(self, a: [W; N], b: [W; N]) -> [W; N] {
         each([a, b], |[a, b]| a.wrapping_sub(b))
     }
+    #[inline(never)]
     fn subtract_if_above(self, x: [W; N], bound: [W; N]) -> [W; N] {
         each([x, bound], |[x, bound]| {
             assert!(
@@ -79,6 +81,7 @@ unsafe impl<W: Word, const N: usize, const BITS: u32> Lanes for Model<W, N, BITS
             x % bound
         })
     }
+    #[inline(never)]
     fn any_above(self, vectors: &[[W; N]], limit: [W; N]) -> bool {
         vectors.as_flattened().iter().any(|&word| word > limit[0])
     }
@@ -88,26 +91,31 @@ impl<W: Word, const N: usize, const BITS: u32> IntegerLanes for Model<W, N, BITS
     const BITS: u32 = BITS;
     const ROUGH: bool = BITS == 64;
 
+    #[inline(never)]
     fn mul_low_add(self, sum: [W; N], a: [W; N], b: [W; N]) -> [W; N] {
         each([sum, a, b], |[sum, a, b]| sum + ((a * b) & Self::MASK))
     }
+    #[inline(never)]
     fn mul_high_add(self, sum: [W; N], a: [W; N], b: [W; N]) -> [W; N] {
         each([sum, a, b], |[sum, a, b]| {
             sum + (((a & Self::MASK) * (b & Self::MASK)) >> BITS)
         })
     }
     /// As short as it may be, so that the bounds meet their worst case in every butterfly.
+    #[inline(never)]
     fn mul_high_rough(self, a: [W; N], b: [W; N]) -> [W; N] {
         each([self.mul_high(a, b)], |[high]| {
             high.saturating_sub(if Self::ROUGH { 2 } else { 0 })
         })
     }
+    #[inline(never)]
     fn add_if_less(self, x: [W; N], amount: [W; N], a: [W; N], b: [W; N]) -> [W; N] {
         each(
             [x, amount, a, b],
             |[x, amount, a, b]| if a < b { x + amount } else { x },
         )
     }
+    #[inline(never)]
     fn clean(self, x: [W; N]) -> [W; N] {
         each([x], |[x]| x & Self::MASK)
     }
@@ -127,39 +135,38 @@ impl<W: Word, const N: usize, const BITS: u32> IntegerLanes for Model<W, N, BITS
 }
 
 impl<const N: usize, const BITS: u32> LongLanes for Model<u64, N, BITS> {
+    #[inline(never)]
     fn shift_left(self, x: [u64; N], count: u32) -> [u64; N] {
         each([x], |[x]| x << count)
     }
+    #[inline(never)]
     fn shift_right(self, x: [u64; N], count: u32) -> [u64; N] {
         each([x], |[x]| x >> count)
     }
+    #[inline(never)]
     fn mul_halves(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         each([a, b], |[a, b]| (a & 0xFFFF_FFFF) * (b & 0xFFFF_FFFF))
     }
 }
 
-impl<const N: usize> SplitLanes for Model<u64, N, 64> {
-    fn high_halves(self, x: [u64; N]) -> [u64; N] {
-        x.map(|word| word.rotate_left(32))
-    }
-    fn low_halves(self, x: [u64; N]) -> [u64; N] {
-        x.map(|word| word & 0xFFFF_FFFF)
-    }
-}
-
 impl<const N: usize> FloatLanes for Model<u64, N, 64> {
+    #[inline(never)]
     fn float_add(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         each_float([a, b], |[a, b]| a + b)
     }
+    #[inline(never)]
     fn float_sub(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         each_float([a, b], |[a, b]| a - b)
     }
+    #[inline(never)]
     fn float_mul(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         each_float([a, b], |[a, b]| a * b)
     }
+    #[inline(never)]
     fn float_mul_add(self, sum: [u64; N], a: [u64; N], b: [u64; N]) -> [u64; N] {
         each_float([sum, a, b], |[sum, a, b]| a.mul_add(b, sum))
     }
+    #[inline(never)]
     fn float_mul_sub(self, sum: [u64; N], a: [u64; N], b: [u64; N]) -> [u64; N] {
         each_float([sum, a, b], |[sum, a, b]| (-a).mul_add(b, sum))
     }

@@ -1,1 +1,204 @@
+//! Each arithmetic at the very ends of its stated ranges, which whole transforms seldom reach.
 
+use ringmill_ntt_core::arithmetic::{Modulus, nearest_primes};
+
+use crate::arithmetic::{Barrett, Butterflies, Float, Harvey, Roomy, Strict, Sums};
+use crate::simd::model::Model;
+use crate::simd::{Lanes, Word};
+
+const NARROW: Model<u32, 16, 32> = Model::NEW;
+const IFMA: Model<u64, 8, 52> = Model::NEW;
+const WIDE: Model<u64, 8, 64> = Model::NEW;
+
+/// The largest prime below `2^bits` that has a transform, and a small one.
+fn primes(bits: u32) -> [Modulus; 2] {
+    [nearest_primes(1 << bits, 4)[0], 17].map(|q| Modulus::new(q).unwrap())
+}
+
+fn first<L: Lanes>(lanes: L, vector: L::Vector) -> u64 {
+    let mut words = [L::Word::truncate(0); 16];
+    lanes.store(&mut words, vector);
+    words[0].into()
+}
+
+/// How a policy holds the integers of `range`.
+struct Held {
+    range: [i128; 2],
+    bits: fn(i128) -> u64,
+    value: fn(u64) -> i128,
+}
+
+/// `mul`, `reduce` and `pointwise` at both ends of the capacity: each must give a unit that exports
+/// to the right word. The model fails any step that leaves its bound.
+fn check_products<A: Butterflies>(a: A, held: &Held) {
+    let (l, q) = (a.lanes(), i128::from(a.modulus()));
+    let word = |x| i128::from(first(l, a.export(x)));
+    let [low, high] = held.range;
+    let multipliers = || {
+        [0, 1, 2, q / 2, q / 2 + 1, q - 2, q - 1]
+            .into_iter()
+            .chain((1..200).map(|k| k * q / 200))
+    };
+    for x in (0..40)
+        .flat_map(|step| [low + step, high - step])
+        .filter(|x| (low..=high).contains(x))
+    {
+        let vector = l.splat((held.bits)(x));
+        assert_eq!((held.value)(first(l, vector)), x);
+        assert_eq!(word(a.reduce(vector)), x.rem_euclid(q));
+        for w in multipliers() {
+            let expected = x.rem_euclid(q) * w % q;
+            assert_eq!(
+                word(a.mul(vector, a.prepare(w as u64).map(|part| l.splat(part)))),
+                expected,
+                "{x} · {w} mod {q}"
+            );
+            assert_eq!(
+                (word(a.pointwise(vector, l.splat(w as u64))) << a.pointwise_shift()) % q,
+                expected
+            );
+        }
+    }
+}
+
+/// Forward butterflies on operands at the ends of `operands` must stay inside the capacity.
+fn check_forward<A: Butterflies>(a: A, held: &Held, operands: [i128; 2]) {
+    let (l, q) = (a.lanes(), i128::from(a.modulus()));
+    for (x, y) in operands.into_iter().flat_map(|x| operands.map(|y| (x, y))) {
+        for w in (0..=200).map(|k| k * (q - 1) / 200) {
+            let twiddle = a.prepare(w as u64).map(|part| l.splat(part));
+            let results = a.forward(
+                l.splat((held.bits)(x)),
+                l.splat((held.bits)(y)),
+                twiddle,
+                true,
+            );
+            for (result, sign) in results.into_iter().zip([1, -1]) {
+                let result = (held.value)(first(l, result));
+                assert!((held.range[0]..=held.range[1]).contains(&result));
+                assert_eq!((x + sign * (y % q) * w - result) % q, 0);
+            }
+        }
+    }
+}
+
+fn integers<const BITS: u32>(q: &Modulus, multiple: i128) -> Held {
+    let range = [0, multiple * i128::from(q.value()) - 1];
+    Held {
+        range,
+        bits: |x| x as u64,
+        value: |bits| i128::from(bits) % (1 << BITS),
+    }
+}
+
+fn check<A: Butterflies>(a: Option<A>, held: &Held) {
+    check_products(a.unwrap(), held);
+    check_forward(a.unwrap(), held, held.range);
+}
+
+#[test]
+fn harvey_butterflies_hold_two_units() {
+    primes(30)
+        .iter()
+        .for_each(|q| check(Harvey::<_, false>::new(NARROW, q), &integers::<32>(q, 4)));
+    primes(50)
+        .iter()
+        .for_each(|q| check(Harvey::<_, false>::new(IFMA, q), &integers::<52>(q, 4)));
+    primes(61)
+        .iter()
+        .for_each(|q| check(Harvey::<_, true>::new(WIDE, q), &integers::<64>(q, 8)));
+    primes(62)
+        .iter()
+        .for_each(|q| check(Harvey::<_, false>::new(WIDE, q), &integers::<64>(q, 4)));
+}
+
+#[test]
+fn strict_butterflies_hold_a_prime_that_fills_the_word() {
+    primes(32)
+        .iter()
+        .for_each(|q| check(Strict::new(NARROW, q), &integers::<32>(q, 1)));
+}
+
+#[test]
+fn roomy_butterflies_hold_64q_after_31_stages() {
+    for q in primes(46) {
+        let (a, held, q) = (
+            Roomy::new(IFMA, &q).unwrap(),
+            integers::<52>(&q, 64),
+            i128::from(q.value()),
+        );
+        check_products(a, &held);
+        check_forward(a, &held, [q, 62 * q]);
+    }
+}
+
+#[test]
+fn float_butterflies_are_exact_at_their_capacity() {
+    let doubles = |q: &Modulus, units: i128| {
+        let limit = i128::from(q.value()) * units * 65 / 100 - 1;
+        Held {
+            range: [-limit, limit],
+            bits: |x| (x as f64).to_bits(),
+            value: |bits| f64::from_bits(bits) as i128,
+        }
+    };
+    for q in primes(50) {
+        check(Float::<_, false>::new(WIDE, &q), &doubles(&q, 6));
+    }
+    for q in primes(46) {
+        let a = Float::<_, true>::new(WIDE, &q).unwrap();
+        check_products(a, &doubles(&q, 64));
+        check_forward(a, &doubles(&q, 64), doubles(&q, 63).range);
+    }
+}
+
+#[test]
+fn each_policy_refuses_the_first_prime_past_its_limit() {
+    let above = |bits: u32| Modulus::new(nearest_primes(1 << bits, 4)[1]).unwrap();
+    assert!(Harvey::<_, false>::new(NARROW, &above(30)).is_none());
+    assert!(Strict::new(NARROW, &above(32)).is_none());
+    assert!(Roomy::new(IFMA, &above(46)).is_none());
+    assert!(Harvey::<_, false>::new(IFMA, &above(50)).is_none());
+    assert!(Harvey::<_, true>::new(WIDE, &above(61)).is_none());
+    assert!(Float::<_, true>::new(WIDE, &above(46)).is_none());
+    assert!(Float::<_, false>::new(WIDE, &above(50)).is_none());
+    assert!(Barrett::new(IFMA, &above(46), 51).is_none());
+}
+
+fn check_full_sum<A: Sums>(a: A, operand_bits: u32) {
+    let (l, q) = (a.lanes(), a.modulus());
+    assert!(a.capacity() >= 2);
+    for (x, y) in [
+        ((1 << operand_bits) - 1, q - 1),
+        ((1 << operand_bits) - 1, q / 2),
+        (q - 1, q - 1),
+    ] {
+        let sum = (0..a.capacity()).fold(a.start(l.splat(q - 1)), |sum, _| {
+            a.mul_add(sum, l.splat(x), l.splat(y))
+        });
+        let expected = (u128::from(x) * u128::from(y) * a.capacity() as u128 + u128::from(q - 1))
+            % u128::from(q);
+        assert_eq!(
+            u128::from(first(l, a.finish(sum))),
+            expected,
+            "modulo {q}, {operand_bits} bits"
+        );
+    }
+}
+
+#[test]
+fn full_accumulators_of_the_largest_operands_reduce_exactly() {
+    for bits in 2..=62 {
+        for q in [1 << (bits - 1), (1 << (bits - 1)) + 1, (1 << bits) - 1]
+            .map(|q| Modulus::new(q).unwrap())
+        {
+            for operand_bits in [bits, bits.max(50), 62] {
+                check_full_sum(Barrett::new(WIDE, &q, operand_bits).unwrap(), operand_bits);
+                if operand_bits <= 50 {
+                    check_full_sum(Barrett::new(IFMA, &q, operand_bits).unwrap(), operand_bits);
+                    check_full_sum(Float::<_, false>::new(WIDE, &q).unwrap(), operand_bits);
+                }
+            }
+        }
+    }
+}

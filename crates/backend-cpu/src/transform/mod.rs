@@ -20,6 +20,15 @@ use crate::isa::{Isa, Kernels};
 /// The largest degree.
 pub const MAX_DEGREE: usize = 1 << 20;
 
+/// Work that a forward transform takes on for a key switch.
+#[derive(Clone, Copy)]
+pub struct Extras<'a, W> {
+    /// Whether the input is signed words, smaller in size than `q`. Only for `u64`.
+    pub signed: bool,
+    /// Rows to fetch into cache, which the caller reads next. Each has `n` words or none.
+    pub fetch: [&'a [W]; 2],
+}
+
 /// A planned transform. Each method writes `n` words below `q`. It reads any `n` words, from
 /// `source` if that is given, and otherwise from where it writes.
 pub enum Transform<W> {
@@ -43,7 +52,18 @@ impl<W: Kernels> Transform<W> {
     }
 
     pub fn forward(&self, words: &mut [W], source: Option<&[W]>) {
-        self.run(Job::Forward, words, source);
+        self.forward_with(
+            words,
+            source,
+            Extras {
+                signed: false,
+                fetch: [&[], &[]],
+            },
+        );
+    }
+
+    pub fn forward_with(&self, words: &mut [W], source: Option<&[W]>, extras: Extras<'_, W>) {
+        self.run(Job::Forward(extras), words, source);
     }
 
     pub fn inverse(&self, words: &mut [W], source: Option<&[W]>) {

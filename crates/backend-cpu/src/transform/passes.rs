@@ -6,7 +6,7 @@ use super::stages::{
     TAIL, TailTwiddles, forward_across, forward_tail, inverse_across, inverse_tail,
 };
 use crate::arithmetic::{Butterflies, Twiddle, Vector};
-use crate::simd::{Grid, Lanes, Word, unroll};
+use crate::simd::{Ahead, Grid, Lanes, Word, unroll};
 
 /// One pass of `log₂ radix` stages over adjacent blocks.
 pub struct Pass<'a, W> {
@@ -18,6 +18,8 @@ pub struct Pass<'a, W> {
     pub block: usize,
     /// The prepared twiddle of each block.
     pub twiddles: &'a [[W; 2]],
+    /// Fetched as fast as the grid is read, except by a pass over the whole.
+    pub ahead: Ahead,
 }
 
 /// An arithmetic with its passes compiled for it.
@@ -29,14 +31,15 @@ pub trait Passes<W>: Send + Sync {
     /// See [`Butterflies::pointwise_shift`].
     fn pointwise_shift(&self) -> u32;
 
-    fn forward(&self, pass: Pass<'_, W>);
+    /// If `signed`, the words that enter are signed, and smaller in size than `q`.
+    fn forward(&self, pass: Pass<'_, W>, signed: bool);
     /// On the whole, twiddle 0 is the final factor and twiddle 1 includes it.
     fn inverse(&self, pass: Pass<'_, W>);
 
-    /// The last forward stages of adjacent tails, leaving words.
-    fn forward_tails(&self, words: &mut [W], twiddles: &[W]);
-    /// The first inverse stages, from the words of `source` or in place.
-    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W]);
+    /// The last forward stages of adjacent tails, leaving words. It fetches as many of each `ahead`.
+    fn forward_tails(&self, words: &mut [W], twiddles: &[W], ahead: [Ahead; 2]);
+    /// The first inverse stages, from the words of `source` or in place. It fetches as many of `ahead`.
+    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead);
     /// The last forward stages, a product with `spectrum`, and the first inverse stages.
     fn product_tails(&self, words: &mut [W], spectrum: &[W], twiddles: [&[W]; 2]);
 }
@@ -61,13 +64,13 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
         Butterflies::pointwise_shift(*self)
     }
 
-    fn forward(&self, pass: Pass<'_, W>) {
+    fn forward(&self, pass: Pass<'_, W>, signed: bool) {
         match (pass.radix, pass.block == 1) {
-            (2, _) => forward_pass::<W, A, 2, true>(*self, pass),
-            (4, true) => forward_pass::<W, A, 4, true>(*self, pass),
-            (4, false) => forward_pass::<W, A, 4, false>(*self, pass),
-            (_, true) => forward_pass::<W, A, 8, true>(*self, pass),
-            (_, false) => forward_pass::<W, A, 8, false>(*self, pass),
+            (2, _) => forward_pass::<W, A, 2, true>(*self, pass, signed),
+            (4, true) => forward_pass::<W, A, 4, true>(*self, pass, signed),
+            (4, false) => forward_pass::<W, A, 4, false>(*self, pass, signed),
+            (_, true) => forward_pass::<W, A, 8, true>(*self, pass, signed),
+            (_, false) => forward_pass::<W, A, 8, false>(*self, pass, signed),
         }
     }
 
@@ -81,11 +84,14 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
         }
     }
 
-    fn forward_tails(&self, words: &mut [W], twiddles: &[W]) {
+    fn forward_tails(&self, words: &mut [W], twiddles: &[W], ahead: [Ahead; 2]) {
         self.lanes().enter(#[inline(always)] move || {
             let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-            for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)) {
+            let [mut first, mut second] = ahead;
+for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)) {
+first.fetch(size_of_val(tail));
                 let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(twiddles));
+second.fetch(size_of_val(tail));
                 unroll!(PAIR in TAIL / 2 => {
                     let (x, y) = (a.export(a.reduce(v[2 * PAIR])), a.export(a.reduce(v[2 * PAIR + 1])));
                     [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(x, y);
@@ -95,11 +101,13 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
         });
     }
 
-    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W]) {
+    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead) {
         self.lanes().enter(#[inline(always)] move || {
             let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-            for (index, (tail, twiddles)) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)).enumerate() {
-                let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
+            let mut ahead = ahead;
+for (index, (tail, twiddles)) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)).enumerate() {
+                ahead.fetch(size_of_val(tail));
+let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
                 let mut v = reduce_input(a, load_tail(l, from));
                 unroll!(PAIR in TAIL / 2 => {
                     [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
@@ -134,19 +142,19 @@ fn forward_pass<
 >(
     a: A,
     pass: Pass<'_, W>,
+    signed: bool,
 ) {
     a.lanes().enter(
         #[inline(always)]
         move || {
-            let (
-                a,
-                Pass {
-                    mut grid,
-                    block,
-                    twiddles,
-                    ..
-                },
-            ) = (a, pass);
+            let Pass {
+                mut grid,
+                block,
+                twiddles,
+                mut ahead,
+                ..
+            } = pass;
+
             for index in 0..grid.rows() / R {
                 let w = load_twiddles::<W, A, R>(a, twiddles, block + index);
                 grid.update::<_, R>(
@@ -155,8 +163,14 @@ fn forward_pass<
                     #[inline(always)]
                     |mut v| {
                         if WHOLE {
-                            v = reduce_input(a, v);
+                            if signed {
+                                unroll!(ROW in R => { v[ROW] = a.lift(v[ROW]) });
+                            } else {
+                                v = reduce_input(a, v);
+                            }
                             unroll!(ROW in R => { v[ROW] = a.import_forward(v[ROW]) });
+                        } else {
+                            ahead.fetch(size_of_val(&v));
                         }
                         forward_across(
                             a,
@@ -184,15 +198,14 @@ fn inverse_pass<
     a.lanes().enter(
         #[inline(always)]
         move || {
-            let (
-                a,
-                Pass {
-                    mut grid,
-                    block,
-                    twiddles,
-                    ..
-                },
-            ) = (a, pass);
+            let Pass {
+                mut grid,
+                block,
+                twiddles,
+                mut ahead,
+                ..
+            } = pass;
+
             for index in 0..grid.rows() / R {
                 let w = load_twiddles::<W, A, R>(a, twiddles, block + index);
                 grid.update::<_, R>(
@@ -200,6 +213,9 @@ fn inverse_pass<
                     index * R,
                     #[inline(always)]
                     |v| {
+                        if !WHOLE {
+                            ahead.fetch(size_of_val(&v));
+                        }
                         inverse_across::<A, R, WHOLE>(
                             a,
                             v,

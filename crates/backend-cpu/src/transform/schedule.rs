@@ -1,15 +1,19 @@
-//! The order of the passes: depth first, down to blocks that fit the first-level cache.
+//! The order of the passes: depth first, down to leaves that fit the first-level cache.
 
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::arithmetic::TransformSpec;
 
+use super::Extras;
 use super::passes::{Pass, Passes};
 use super::tables::Table;
-use crate::simd::{Grid, Word};
+use crate::simd::{Ahead, Grid, Word};
 use crate::threads;
 
-/// A block of at most this many bytes has each of its passes run over all of it.
-const LEAF_BYTES: usize = 16 << 10;
+/// A leaf is a block with at most this many passes above its tails. Each runs over all of it.
+///
+/// Forward, they fetch the two halves of the leaf's tail twiddles. Inverse, the tails and the first
+/// pass fetch those of the next leaf, and the second pass its words.
+const LEAF_PASSES: usize = 2;
 /// A block of at least this many words is shared among threads.
 const SHARED_WORDS: usize = 1 << 15;
 
@@ -27,7 +31,7 @@ pub struct Scheduled<W> {
 /// What to do to a block.
 #[derive(Clone, Copy)]
 pub enum Job<'a, W> {
-    Forward,
+    Forward(Extras<'a, W>),
     Inverse,
     /// Forward, times this whole spectrum, and inverse.
     Product(&'a [W]),
@@ -52,13 +56,7 @@ impl<W: Word> Scheduled<W> {
         let inverse = Table::new(&*passes, &twiddles)?;
         let last = [0, passes.pointwise_shift()].map(|shift| {
             let factor = q.mul(spec.inverse_degree(), q.pow(2, shift.into()));
-            let scaled = |block: usize| {
-                if block < 2 {
-                    q.mul(twiddles[block], factor)
-                } else {
-                    twiddles[block]
-                }
-            };
+            let scaled = |block: usize| q.mul(twiddles[block], if block < 2 { factor } else { 1 });
             (0..radices[0])
                 .map(|block| passes.prepare(scaled(block)))
                 .collect()
@@ -73,21 +71,23 @@ impl<W: Word> Scheduled<W> {
     }
 
     pub fn run(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
-        let cost =
-            words.len() * if matches!(job, Job::Product(_)) { 2 } else { 1 } * threads::TRANSFORM;
-        threads::scope(cost, words.len() >= SHARED_WORDS, |shared| {
-            self.descend(
-                job,
-                Block {
-                    words,
-                    source,
-                    start: 0,
-                    number: 1,
-                },
-                &self.radices,
-                shared,
-            );
-        });
+        let transforms = if matches!(job, Job::Product(_)) { 2 } else { 1 };
+        let (len, whole) = (
+            words.len(),
+            Block {
+                words,
+                source,
+                start: 0,
+                number: 1,
+            },
+        );
+        threads::scope(
+            len * transforms * threads::TRANSFORM,
+            len >= SHARED_WORDS,
+            |shared| {
+                self.descend(job, whole, &self.radices, shared);
+            },
+        );
     }
 
     fn descend(&self, job: Job<'_, W>, block: Block<'_, W>, radices: &[usize], shared: bool) {
@@ -98,60 +98,71 @@ impl<W: Word> Scheduled<W> {
             number,
         } = block;
         let (len, shared) = (words.len(), shared && words.len() >= SHARED_WORDS);
-        let (own, below) = radices.split_at(if size_of_val(words) <= LEAF_BYTES {
-            radices.len()
-        } else {
-            1
-        });
+        let is_leaf = radices.len() <= LEAF_PASSES;
+        let (own, below) = radices.split_at(if is_leaf { radices.len() } else { 1 });
+        // A whole that is one leaf has tables small enough to stay in cache.
+        let fetches = is_leaf && number > 1;
+        let half = |table: &Table<W>, index: usize| Ahead::new(table.tails(start + index * len / 2, usize::from(fetches) * len / 2));
+        let next_words = Ahead::new(&source.unwrap_or(words)[..usize::from(fetches) * len]).following();
+
         // Blocks that the next pass is over.
         let mut count = 1;
-        for &radix in own {
+        for (index, &radix) in own.iter().enumerate() {
             if !matches!(job, Job::Inverse) {
                 let grid = Grid::dense(words, source.take(), len >> (count * radix).ilog2());
+                let ahead = half(&self.forward, index);
                 let pass = Pass {
                     grid,
                     radix,
                     block: number * count,
                     twiddles: &self.forward.head,
+                    ahead,
                 };
-                run_pass(pass, shared, &|pass| self.passes.forward(pass));
+                let signed = matches!(job, Job::Forward(extras) if extras.signed);
+                run_pass(pass, shared, &|pass| self.passes.forward(pass, signed));
             }
             count *= radix;
         }
-        if below.is_empty() {
-            self.tails(job, words, source, start);
+
+        if is_leaf {
+            self.tails(job, words, source, start, half(&self.inverse, 2));
         } else {
             let part = len >> count.ilog2();
             threads::for_each_chunk(words, part, shared, &|index, words| {
                 let source = source.map(|source| &source[index * part..][..part]);
-                let block = Block {
-                    words,
-                    source,
-                    start: start + index * part,
-                    number: number * count + index,
-                };
-                self.descend(job, block, below, shared);
+                let (start, number) = (start + index * part, number * count + index);
+                self.descend(
+                    job,
+                    Block {
+                        words,
+                        source,
+                        start,
+                        number,
+                    },
+                    below,
+                    shared,
+                );
             });
         }
+
         let last = match job {
-            Job::Forward => return,
+            Job::Forward(_) => return,
             Job::Inverse => &self.last[0],
             Job::Product(_) => &self.last[1],
         };
-        for &radix in own.iter().rev() {
+        for (index, &radix) in own.iter().rev().enumerate() {
             let grid = Grid::dense(words, None, len >> count.ilog2());
             count >>= radix.ilog2();
-            let twiddles = if number * count == 1 {
-                last
-            } else {
-                &self.inverse.head
-            };
+            let block = number * count;
+            let twiddles = if block == 1 { last } else { &self.inverse.head };
+            let ahead = if index == 0 { half(&self.inverse, 3) } else { next_words };
             run_pass(
                 Pass {
                     grid,
                     radix,
-                    block: number * count,
+                    block,
                     twiddles,
+                    ahead,
                 },
                 shared,
                 &|pass| self.passes.inverse(pass),
@@ -159,15 +170,20 @@ impl<W: Word> Scheduled<W> {
         }
     }
 
-    fn tails(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>, start: usize) {
+    fn tails(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>, start: usize, next: Ahead) {
         let len = words.len();
         let (forward, inverse) = (
             self.forward.tails(start, len),
             self.inverse.tails(start, len),
         );
         match job {
-            Job::Forward => self.passes.forward_tails(words, forward),
-            Job::Inverse => self.passes.inverse_tails(words, source, inverse),
+            Job::Forward(extras) => {
+                let ahead = extras
+                    .fetch
+                    .map(|row| Ahead::new(row.get(start..).unwrap_or_default()));
+                self.passes.forward_tails(words, forward, ahead);
+            }
+            Job::Inverse => self.passes.inverse_tails(words, source, inverse, next),
             Job::Product(spectrum) => {
                 self.passes
                     .product_tails(words, &spectrum[start..][..len], [forward, inverse])
@@ -183,6 +199,7 @@ fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>
         radix,
         block,
         twiddles,
+        ahead,
     } = pass;
     let width = if shared {
         SHARED_WORDS / 16
@@ -195,15 +212,23 @@ fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>
             radix,
             block,
             twiddles,
+            ahead,
         })
     });
 }
 
-/// Radix 8 where it can be, with one or two passes of radix 4 on top to make up `stages`.
+/// Radix 8, with one or two passes of radix 4 to make up `stages`. Those go just above the last
+/// pass: the widest passes miss the cache, and the last has the shortest loops.
 fn radices(stages: usize) -> Vec<usize> {
     if stages == 1 {
         return vec![2];
     }
     let fours = (3 - stages % 3) % 3;
-    [vec![4; fours], vec![8; (stages - 2 * fours) / 3]].concat()
+    let eights = (stages - 2 * fours) / 3;
+    [
+        vec![8; eights.saturating_sub(1)],
+        vec![4; fours],
+        vec![8; eights.min(1)],
+    ]
+    .concat()
 }

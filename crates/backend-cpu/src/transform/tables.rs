@@ -41,8 +41,10 @@ impl<W: Word> Table<W> {
         Ok(Self { head, tails })
     }
 
-    /// The twiddles of the tails that make up `len` words from `start` on.
+    /// The twiddles of the tails that make up `len` words from `start` on, or none past the end.
     pub fn tails(&self, start: usize, len: usize) -> &[W] {
-        &self.tails[2 * start..][..2 * len]
+        self.tails
+            .get(2 * start..2 * (start + len))
+            .unwrap_or_default()
     }
 }

@@ -30,9 +30,14 @@ impl Tiny {
 
     pub fn run<W: Word>(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
         let (q, n) = (&self.q, words.len());
+        let offset = if matches!(job, Job::Forward(extras) if extras.signed) {
+            q.value()
+        } else {
+            0
+        };
         let values = &mut [0; MAX_DEGREE][..n];
         for (value, &word) in values.iter_mut().zip(source.unwrap_or(words)) {
-            *value = q.reduce(word.into());
+            *value = q.reduce(offset.wrapping_add(word.into()));
         }
         if !matches!(job, Job::Inverse) {
             for (block, x, y) in butterflies(n) {
@@ -46,7 +51,7 @@ impl Tiny {
                 .zip(spectrum)
                 .for_each(|(value, &other)| *value = q.mul(*value, other.into()));
         }
-        if !matches!(job, Job::Forward) {
+        if !matches!(job, Job::Forward(_)) {
             for (block, x, y) in butterflies(n).rev() {
                 let difference = q.sub(values[x], values[y]);
                 (values[x], values[y]) = (
