@@ -19,11 +19,7 @@ fn main() -> Result<()> {
 
     let term = |i: usize| WEIGHTS[i] * (READINGS[i] - TARGETS[i]).pow(2);
     assert_eq!(score, (0..READINGS.len()).map(term).sum());
-    eprintln!(
-        "request: {} bytes; reply: {} bytes",
-        request.len(),
-        reply.len()
-    );
+    eprintln!("request: {} bytes; reply: {} bytes", request.len(), reply.len());
     println!("{score}");
     Ok(())
 }
@@ -52,15 +48,12 @@ impl Client {
         params.write_to(&mut request)?;
         key.relin_key()?.write_to(&mut request)?;
         key.power_of_two_keys()?.write_to(&mut request)?;
-        key.encrypt(&context.encode_slots(readings)?)?
-            .write_to(&mut request)?;
+        key.encrypt(&context.encode_slots(readings)?)?.write_to(&mut request)?;
         Ok((Self { context, key }, request))
     }
 
     fn read(&self, reply: &[u8]) -> Result<i64> {
-        let score = self
-            .key
-            .decrypt(&Ciphertext::from_bytes(&self.context, reply)?)?;
+        let score = self.key.decrypt(&Ciphertext::from_bytes(&self.context, reply)?)?;
         Ok(self.context.decode_slots_signed(&score)?[0])
     }
 }

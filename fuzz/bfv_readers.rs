@@ -52,9 +52,7 @@ fn resealed(bytes: &[u8]) -> Vec<u8> {
         fields[8..].copy_from_slice(&hashed.fold(0xcbf2_9ce4_8422_2325, fnv).to_le_bytes());
     }
     fields.extend((body.len() as u64).to_le_bytes());
-    [&fields[..], body]
-        .map(|part| [part, &crc32fast::hash(part).to_le_bytes()].concat())
-        .concat()
+    [&fields[..], body].map(|part| [part, &crc32fast::hash(part).to_le_bytes()].concat()).concat()
 }
 
 fn read(bytes: &[u8]) {
@@ -75,15 +73,13 @@ fn read(bytes: &[u8]) {
     check!(SecretKey(ctx), |key| key.decrypt(x));
     check!(PublicKey(ctx), |key| key.encrypt(&ctx.encode_slots(&[1])?));
     check!(RelinKey(ctx), |key| x.square(key));
-    check!(RotationKeys(ctx), |keys| x
-        .apply_galois(*keys.elements().first().unwrap_or(&1), keys));
+    check!(RotationKeys(ctx), |keys| x.apply_galois(*keys.elements().first().unwrap_or(&1), keys));
     check!(Plaintext(ctx), |plain| x.mul_plain(plain)?.add_plain(plain));
     check!(Ciphertext(ctx), |y| {
         sk.noise_budget(y)?;
         sk.decrypt(&y.mul(x, rk)?.add(y)?)
     });
-    check!(CiphertextBatch(ctx), |batch| sk
-        .decrypt_batch(&batch.square(rk)?));
+    check!(CiphertextBatch(ctx), |batch| sk.decrypt_batch(&batch.square(rk)?));
 }
 
 fn use_or_refuse<T, U>(object: &T, work: impl Fn(&T) -> Result<U>) {

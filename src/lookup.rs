@@ -107,9 +107,6 @@ fn first_of_its_name(device: Device) -> Device {
 fn unknown(name: &str) -> Error {
     let devices = devices();
     let names: Vec<&str> = devices.iter().map(Device::name).collect();
-    let message = format!(
-        "no device is named `{name}`. Those present: {}",
-        names.join(", ")
-    );
+    let message = format!("no device is named `{name}`. Those present: {}", names.join(", "));
     Error::new(ErrorKind::UnknownDevice, message)
 }

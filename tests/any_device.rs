@@ -20,24 +20,18 @@ fn transcript(
     let secret = SecretKey::generate(&context)?;
     let (public, relin) = (secret.public_key()?, secret.relin_key()?);
     let turns = secret.power_of_two_keys()?;
-    let slots: Vec<u64> = (0..params.degree() as u64)
-        .map(|i| (i * i + 3) % T)
-        .collect();
+    let slots: Vec<u64> = (0..params.degree() as u64).map(|i| (i * i + 3) % T).collect();
     let plain = context.encode_slots(&slots)?;
     let (x, y) = (public.encrypt(&plain)?, secret.encrypt(&plain)?);
     let mut transformed = x.clone();
     transformed.prepare_for_plaintexts()?;
-    let (prepared, batch) = (
-        context.prepare(&plain)?,
-        public.encrypt_batch(&[plain.clone(), plain.clone()])?,
-    );
+    let (prepared, batch) =
+        (context.prepare(&plain)?, public.encrypt_batch(&[plain.clone(), plain.clone()])?);
 
     let squares: Vec<u64> = slots.iter().map(|slot| slot * slot % T).collect();
     let products = batch.mul(&CiphertextBatch::new(&[&y])?, &relin)?;
-    for product in secret
-        .decrypt_batch(&products)?
-        .iter()
-        .chain([&secret.decrypt(&x.mul(&y, &relin)?)?])
+    for product in
+        secret.decrypt_batch(&products)?.iter().chain([&secret.decrypt(&x.mul(&y, &relin)?)?])
     {
         assert!(context.decode_slots(product)? == squares, "on {device:?}");
     }
@@ -67,35 +61,20 @@ fn transcript(
             ("mul_without_relin", x.mul_without_relin(&y)?),
             ("relinearize", x.mul_without_relin(x)?.relinearize(&relin)?),
             ("rotate_rows", x.rotate_rows(1, &turns)?),
-            (
-                "rotate_rows_many",
-                x.rotate_rows_many(&[1, 2], &turns)?.remove(1),
-            ),
+            ("rotate_rows_many", x.rotate_rows_many(&[1, 2], &turns)?.remove(1)),
             ("swap_rows", x.swap_rows(&turns)?),
-            (
-                "apply_galois",
-                x.apply_galois(params.rotation_element(2), &turns)?,
-            ),
+            ("apply_galois", x.apply_galois(params.rotation_element(2), &turns)?),
             ("switch_to_level", x.switch_to_level(1)?),
             ("dot", Ciphertext::dot(&[x, &y], &[&y, x], &relin)?),
-            (
-                "dot_plain",
-                Ciphertext::dot_plain(&[x, &y], &[plain.clone(), plain.clone()])?,
-            ),
-            (
-                "from_bytes",
-                Ciphertext::from_bytes(&context, &x.to_bytes()?)?,
-            ),
+            ("dot_plain", Ciphertext::dot_plain(&[x, &y], &[plain.clone(), plain.clone()])?),
+            ("from_bytes", Ciphertext::from_bytes(&context, &x.to_bytes()?)?),
         ]);
     }
     let mut bytes = vec![
         ("public key", public.to_bytes()?),
         ("relinearization key", relin.to_bytes()?),
         ("rotation keys", turns.to_bytes()?),
-        (
-            "noise budget",
-            secret.noise_budget(&x)?.to_le_bytes().to_vec(),
-        ),
+        ("noise budget", secret.noise_budget(&x)?.to_le_bytes().to_vec()),
     ];
     for (name, result) in results {
         bytes.push((name, result.to_bytes()?));
@@ -107,25 +86,17 @@ fn assert_same_bits(params: ParamsBuilder) -> Result<()> {
     let (params, device) = (params.plain_modulus(T).build()?, ringmill::device("auto")?);
     let expected = transcript(&params, &ringmill::device("reference")?, false)?;
     for secrets_on_device in [false, true] {
-        for (got, expected) in transcript(&params, &device, secrets_on_device)?
-            .iter()
-            .zip(&expected)
+        for (got, expected) in
+            transcript(&params, &device, secrets_on_device)?.iter().zip(&expected)
         {
-            assert!(
-                got == expected,
-                "{} on {device:?}, secrets there: {secrets_on_device}",
-                got.0
-            );
+            assert!(got == expected, "{} on {device:?}, secrets there: {secrets_on_device}", got.0);
         }
     }
     Ok(())
 }
 
 fn sized(degree: usize, bits: u32) -> ParamsBuilder {
-    Params::builder()
-        .degree(degree)
-        .total_modulus_bits(bits)
-        .security(Security::Legacy128)
+    Params::builder().degree(degree).total_modulus_bits(bits).security(Security::Legacy128)
 }
 
 #[test]
@@ -141,20 +112,14 @@ fn bfv_at_8192_has_the_references_bits() -> Result<()> {
 #[test]
 fn bfv_with_digits_of_bits_and_no_special_prime_has_the_references_bits() -> Result<()> {
     assert_same_bits(
-        sized(1024, 120)
-            .security(Security::Insecure)
-            .special_prime_count(0)
-            .digit_bits(25),
+        sized(1024, 120).security(Security::Insecure).special_prime_count(0).digit_bits(25),
     )
 }
 
 #[test]
 fn bfv_with_digits_of_two_primes_has_the_references_bits() -> Result<()> {
     assert_same_bits(
-        sized(2048, 240)
-            .security(Security::Insecure)
-            .special_prime_count(2)
-            .primes_per_digit(2),
+        sized(2048, 240).security(Security::Insecure).special_prime_count(2).primes_per_digit(2),
     )
 }
 
@@ -165,11 +130,7 @@ fn transforms_of_every_degree_agree_in_place_and_out_of_place() -> Result<()> {
         let ring = Ring::new(&device, n, &ntt_primes(n, 62, 1)?)?;
         let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) % ring.primes()[0];
         let words: Vec<u64> = (1..=n as u64).map(scatter).collect();
-        let values = ring
-            .to_device(&reference)?
-            .poly(&words)?
-            .into_eval()?
-            .to_vec()?;
+        let values = ring.to_device(&reference)?.poly(&words)?.into_eval()?.to_vec()?;
         // A polynomial that shares its words is transformed into a new buffer, and one that does not,
         // in place.
         let (x, y) = (ring.poly(&words)?, ring.eval_batch(1, &values)?);
@@ -191,10 +152,8 @@ fn a_batch_of_many_megabytes_goes_there_and_back() -> Result<()> {
 
 #[test]
 fn one_context_serves_several_threads_at_once() -> Result<()> {
-    let context = Context::new(
-        &sized(4096, 109).plain_modulus(T).build()?,
-        &ringmill::device("auto")?,
-    )?;
+    let context =
+        Context::new(&sized(4096, 109).plain_modulus(T).build()?, &ringmill::device("auto")?)?;
     let secret = SecretKey::generate(&context)?;
     let relin = secret.relin_key()?;
     let square = |value: u64| {
@@ -203,10 +162,7 @@ fn one_context_serves_several_threads_at_once() -> Result<()> {
     };
     let squares: Result<Vec<u64>> = std::thread::scope(|scope| {
         let threads = [2, 3, 4, 5].map(|value| scope.spawn(move || square(value)));
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap())
-            .collect()
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     });
     assert_eq!(squares?, [4, 9, 16, 25]);
     Ok(())

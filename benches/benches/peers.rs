@@ -18,12 +18,7 @@ fn main() -> Result<()> {
             }
         }
         for size in bfv::SIZES {
-            group(
-                &mut criterion,
-                "bfv",
-                size.0,
-                bfv::Contest::new(&device, size)?.races(),
-            );
+            group(&mut criterion, "bfv", size.0, bfv::Contest::new(&device, size)?.races());
         }
         criterion.final_summary();
         Ok(())

@@ -49,13 +49,9 @@ pub struct Contest {
 impl Ours {
     /// Every operand holds `slots`.
     pub fn new(device: &Device, (degree, bits): (usize, u32), slots: &[u64]) -> Result<Self> {
-        let builder = Params::builder()
-            .plain_modulus(PLAIN_MODULUS)
-            .security(Security::Legacy128);
-        let context = Context::new(
-            &builder.degree(degree).total_modulus_bits(bits).build()?,
-            device,
-        )?;
+        let builder = Params::builder().plain_modulus(PLAIN_MODULUS).security(Security::Legacy128);
+        let context =
+            Context::new(&builder.degree(degree).total_modulus_bits(bits).build()?, device)?;
         let (secret, plain) = (SecretKey::generate(&context)?, context.encode_slots(slots)?);
         let public = secret.public_key()?;
         Ok(Self {
@@ -78,8 +74,7 @@ impl Ours {
     /// `rotate(x·y) + x·p`, decrypted. It ends in a plaintext, so no transform is left unpaid.
     fn circuit(&self) -> ringmill::Result<Plaintext> {
         let rotated = self.multiply()?.rotate_rows(1, &self.rotation)?;
-        self.secret
-            .decrypt(&rotated.add(&self.fresh[0].mul_plain(&self.prepared)?)?)
+        self.secret.decrypt(&rotated.add(&self.fresh[0].mul_plain(&self.prepared)?)?)
     }
 
     /// Eight diagonals of a matrix product, by Horner's rule, decrypted.
@@ -102,9 +97,8 @@ impl Peer {
             16384 => 9,
             _ => 16,
         };
-        let widths: Vec<usize> = (0..primes)
-            .map(|index| (bits as usize + index) / primes)
-            .collect();
+        let widths: Vec<usize> =
+            (0..primes).map(|index| (bits as usize + index) / primes).collect();
         let mut builder = peer::BfvParametersBuilder::new();
         let params = builder
             .set_degree(degree)
@@ -124,10 +118,7 @@ impl Peer {
             rotation: peer::EvaluationKeyBuilder::new(&secret)?
                 .enable_column_rotation(1)?
                 .build(rng)?,
-            fresh: [
-                public.try_encrypt(&plain, rng)?,
-                public.try_encrypt(&plain, rng)?,
-            ],
+            fresh: [public.try_encrypt(&plain, rng)?, public.try_encrypt(&plain, rng)?],
             secret,
             public,
             plain,
@@ -159,15 +150,11 @@ impl Contest {
     pub fn new(device: &Device, size: (usize, u32)) -> Result<Self> {
         let slots = random_words(size.0, PLAIN_MODULUS);
         let (ours, peer) = (Ours::new(device, size, &slots)?, Peer::new(size, &slots)?);
-        for (plain, theirs) in [
-            (ours.circuit()?, peer.circuit()?),
-            (ours.diagonals()?, peer.diagonals()?),
-        ] {
+        for (plain, theirs) in
+            [(ours.circuit()?, peer.circuit()?), (ours.diagonals()?, peer.diagonals()?)]
+        {
             let theirs = Vec::<u64>::try_decode(&theirs, peer::Encoding::simd())?;
-            assert!(
-                ours.context.decode_slots(&plain)? == theirs,
-                "the slots differ"
-            );
+            assert!(ours.context.decode_slots(&plain)? == theirs, "the slots differ");
         }
         Ok(Self { ours, peer })
     }
@@ -179,19 +166,12 @@ impl Contest {
                 let $x = &self.ours;
                 let ours = runner("ringmill", move || $ours.expect($name));
                 let $x = &self.peer;
-                Race {
-                    name: $name,
-                    runners: [ours, runner("fhe.rs", move || $peer.expect($name))],
-                }
+                Race { name: $name, runners: [ours, runner("fhe.rs", move || $peer.expect($name))] }
             }};
         }
         vec![
             race!("multiply and relinearize", |x| x.multiply(), x.multiply()),
-            race!(
-                "decrypt",
-                |x| x.secret.decrypt(&x.fresh[0]),
-                x.secret.try_decrypt(&x.fresh[0])
-            ),
+            race!("decrypt", |x| x.secret.decrypt(&x.fresh[0]), x.secret.try_decrypt(&x.fresh[0])),
             race!(
                 "public-key encrypt",
                 |x| x.public.encrypt(&x.plain),
@@ -207,16 +187,8 @@ impl Contest {
                 |x| x.fresh[0].mul_plain(&x.prepared),
                 fhe::Result::Ok(&x.fresh[0] * &x.plain)
             ),
-            race!(
-                "chain: rotate(x·y) + x·p, decrypt",
-                |x| x.circuit(),
-                x.circuit()
-            ),
-            race!(
-                "chain: 8 diagonals, decrypt",
-                |x| x.diagonals(),
-                x.diagonals()
-            ),
+            race!("chain: rotate(x·y) + x·p, decrypt", |x| x.circuit(), x.circuit()),
+            race!("chain: 8 diagonals, decrypt", |x| x.diagonals(), x.diagonals()),
         ]
     }
 }

@@ -18,10 +18,7 @@ pub fn runner<'a, T>(
     name: impl Into<String>,
     mut job: impl FnMut() -> T + 'a,
 ) -> (String, Runner<'a>) {
-    (
-        name.into(),
-        Box::new(move || drop(std::hint::black_box(job()))),
-    )
+    (name.into(), Box::new(move || drop(std::hint::black_box(job()))))
 }
 
 impl Race<'_> {
@@ -37,13 +34,7 @@ impl Race<'_> {
             })
             .collect();
         let (start, mut samples) = (Instant::now(), [Vec::new(), Vec::new()]);
-        while samples[0].len()
-            < if start.elapsed() < Duration::from_secs(2) {
-                15
-            } else {
-                3
-            }
-        {
+        while samples[0].len() < if start.elapsed() < Duration::from_secs(2) { 15 } else { 3 } {
             for (((_, job), samples), &repeats) in
                 self.runners.iter_mut().zip(&mut samples).zip(&repeats)
             {

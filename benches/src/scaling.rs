@@ -15,14 +15,9 @@ fn on_threads<T: Send>(
     let job = std::sync::Arc::new(job);
     let on = |threads| {
         let (pool, job) = (pool(threads)?, job.clone());
-        Result::Ok(runner(format!("{threads} threads"), move || {
-            pool.install(&*job).expect(name)
-        }))
+        Result::Ok(runner(format!("{threads} threads"), move || pool.install(&*job).expect(name)))
     };
-    Ok(Race {
-        name,
-        runners: [on(2)?, on(1)?],
-    })
+    Ok(Race { name, runners: [on(2)?, on(1)?] })
 }
 
 /// The product of `count` pairs of polynomials over one 50-bit prime.
@@ -41,9 +36,7 @@ pub fn threads(device: &Device) -> Result<Vec<Race<'static>>> {
         products("256 products, n = 4096", device, 256, 4096)?,
         products("one product, n = 2^20", device, 1, 1 << 20)?,
         products("one product, n = 4096", device, 1, 4096)?,
-        on_threads("BFV multiply and relinearize, n = 16384", move || {
-            ours.multiply()
-        })?,
+        on_threads("BFV multiply and relinearize, n = 16384", move || ours.multiply())?,
     ])
 }
 
@@ -53,22 +46,14 @@ pub fn sizes(device: &Device, bits: u32) -> Result<[Race<'static>; 2]> {
     let race = |name, step: Step| {
         let at = |log: usize| {
             let q = ntt_primes(1 << log, bits, 1)?[0];
-            let (ntt, mut words) = (
-                Ntt::builder(1 << log, q).device(device).build()?,
-                random_words(1 << log, q),
-            );
+            let (ntt, mut words) =
+                (Ntt::builder(1 << log, q).device(device).build()?, random_words(1 << log, q));
             let repeats = (140 << 20) / (log << log);
             Result::Ok(runner(format!("2^{log}"), move || {
                 (0..repeats).try_for_each(|_| step(&ntt, &mut words))
             }))
         };
-        Result::Ok(Race {
-            name,
-            runners: [at(14)?, at(20)?],
-        })
+        Result::Ok(Race { name, runners: [at(14)?, at(20)?] })
     };
-    Ok([
-        race("forward", Ntt::forward)?,
-        race("inverse", Ntt::inverse)?,
-    ])
+    Ok([race("forward", Ntt::forward)?, race("inverse", Ntt::inverse)?])
 }

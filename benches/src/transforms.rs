@@ -49,17 +49,12 @@ macro_rules! races {
         let plan = Rc::new(
             tfhe_ntt::$peer::Plan::try_new($n, $q as $word).ok_or("tfhe-ntt refused the prime")?,
         );
-        let words: Vec<$word> = random_words(2 * $n + 32, $q)
-            .into_iter()
-            .map(|word| word as $word)
-            .collect();
+        let words: Vec<$word> =
+            random_words(2 * $n + 32, $q).into_iter().map(|word| word as $word).collect();
 
         // The roots differ, but the products must not.
-        let (mut ours, mut a, mut b) = (
-            words[..$n].to_vec(),
-            words[..$n].to_vec(),
-            words[$n..2 * $n].to_vec(),
-        );
+        let (mut ours, mut a, mut b) =
+            (words[..$n].to_vec(), words[..$n].to_vec(), words[$n..2 * $n].to_vec());
         ntt.mul_assign(&mut ours, &b)?;
         let product = |plan: &tfhe_ntt::$peer::Plan, a: &mut [$word], b: &mut [$word]| {
             plan.fwd(a);
@@ -71,10 +66,7 @@ macro_rules! races {
         assert!(ours == a, "the products differ");
 
         let operands = Operands::shared(words, $n, $skew);
-        let race = |name, ours, peer| Race {
-            name,
-            runners: [ours, peer],
-        };
+        let race = |name, ours, peer| Race { name, runners: [ours, peer] };
         [
             race(
                 "forward",
@@ -84,10 +76,7 @@ macro_rules! races {
             race(
                 "inverse",
                 on!("ringmill", ntt, operands, |a, _| ntt.inverse(a)),
-                on!("tfhe-ntt", plan, operands, |a, _| (
-                    plan.inv(a),
-                    plan.normalize(a)
-                )),
+                on!("tfhe-ntt", plan, operands, |a, _| (plan.inv(a), plan.normalize(a))),
             ),
             race(
                 "product",

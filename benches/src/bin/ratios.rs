@@ -25,10 +25,7 @@ fn main() -> Result<()> {
         let panels = one_thread.install(|| transform_table(&device, 0))?;
         one_thread.install(|| transform_table(&device, 16))?;
         if let Some(file) = plot_file {
-            let title = format!(
-                "tfhe-ntt's time over ringmill's, one thread of {}",
-                processor()
-            );
+            let title = format!("tfhe-ntt's time over ringmill's, one thread of {}", processor());
             std::fs::write(file, plot::svg(&title, &panels))?;
         }
     }
@@ -61,11 +58,7 @@ fn processor() -> String {
 fn print_row(cells: impl IntoIterator<Item = impl ToString>) {
     println!(
         "| {} |",
-        cells
-            .into_iter()
-            .map(|cell| cell.to_string())
-            .collect::<Vec<_>>()
-            .join(" | ")
+        cells.into_iter().map(|cell| cell.to_string()).collect::<Vec<_>>().join(" | ")
     );
 }
 
@@ -77,10 +70,7 @@ fn print_head(title: &str, cells: &[String]) {
 
 /// Three significant digits.
 fn figure(value: f64) -> String {
-    format!(
-        "{value:.*}",
-        (2.0 - value.log10().floor()).max(0.0) as usize
-    )
+    format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
 }
 
 /// For each job, the ratios by width and size.
@@ -101,9 +91,8 @@ fn transform_table(device: &Device, skew: usize) -> Result<Panels> {
     for bits in transforms::WIDTHS {
         let mut times = [const { Vec::new() }; 3];
         for log in transforms::SIZES {
-            for (job, mut race) in transforms::races(device, bits, 1 << log, skew)?
-                .into_iter()
-                .enumerate()
+            for (job, mut race) in
+                transforms::races(device, bits, 1 << log, skew)?.into_iter().enumerate()
             {
                 times[job].push(race.run());
                 panels[job].0 = race.name;
@@ -113,10 +102,7 @@ fn transform_table(device: &Device, skew: usize) -> Result<Panels> {
             let ratios: Vec<f64> = times.iter().map(|[ours, peer]| peer / ours).collect();
             let mut row = vec![format!("{bits} bits"), name.to_string()];
             row.extend(ratios.iter().map(|ratio| format!("{ratio:.2}")));
-            row.extend([
-                format!("**{:.2}**", geometric_mean(&ratios)),
-                figure(times[2][0] * 1e6),
-            ]);
+            row.extend([format!("**{:.2}**", geometric_mean(&ratios)), figure(times[2][0] * 1e6)]);
             print_row(row);
             lines.push(ratios);
         }
@@ -181,25 +167,11 @@ fn bfv_table(device: &Device) -> Result<()> {
     );
     for (name, times) in rows {
         let cells = times.iter().map(|[ours, peer]| {
-            format!(
-                "{} / {} = {:.1}",
-                figure(peer * 1e3),
-                figure(ours * 1e3),
-                peer / ours
-            )
+            format!("{} / {} = {:.1}", figure(peer * 1e3), figure(ours * 1e3), peer / ours)
         });
-        let mean = geometric_mean(
-            &times
-                .iter()
-                .map(|[ours, peer]| peer / ours)
-                .collect::<Vec<_>>(),
-        );
-        print_row(
-            [name.to_owned()]
-                .into_iter()
-                .chain(cells)
-                .chain([format!("**{mean:.1}**")]),
-        );
+        let mean =
+            geometric_mean(&times.iter().map(|[ours, peer]| peer / ours).collect::<Vec<_>>());
+        print_row([name.to_owned()].into_iter().chain(cells).chain([format!("**{mean:.1}**")]));
     }
     print_row(moduli.into_iter().chain([String::new()]));
     Ok(())

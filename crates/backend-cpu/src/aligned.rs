@@ -23,10 +23,7 @@ impl<W: Word> Aligned<W> {
         );
         padded.resize(len + padding, W::zeroed());
         let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<W>();
-        Ok(Self {
-            padded,
-            words: start..start + len,
-        })
+        Ok(Self { padded, words: start..start + len })
     }
 }
 
@@ -67,8 +64,6 @@ pub fn with_scratch<W: Word, R>(
         scratch[..long_words].fill(0);
         std::hint::black_box(&mut scratch);
     }
-    SCRATCH
-        .try_with(|stack| stack.borrow_mut().push(scratch))
-        .ok();
+    SCRATCH.try_with(|stack| stack.borrow_mut().push(scratch)).ok();
     Ok(result)
 }

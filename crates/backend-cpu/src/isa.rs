@@ -33,20 +33,11 @@ pub enum Isa {
 
 impl Isa {
     /// Fastest first.
-    pub const ALL: [Self; 5] = [
-        Self::Ifma,
-        Self::Avx512,
-        Self::Avx2,
-        Self::Neon,
-        Self::Scalar,
-    ];
+    pub const ALL: [Self; 5] = [Self::Ifma, Self::Avx512, Self::Avx2, Self::Neon, Self::Scalar];
 
     /// The fastest that this CPU has.
     pub fn best() -> Self {
-        Self::ALL
-            .into_iter()
-            .find(|isa| isa.is_present())
-            .unwrap_or(Self::Scalar)
+        Self::ALL.into_iter().find(|isa| isa.is_present()).unwrap_or(Self::Scalar)
     }
 
     /// Its device's name, and its own in words.
@@ -74,11 +65,7 @@ impl Isa {
             Self::Avx2 | Self::Neon => Some(Self::Scalar),
             Self::Scalar => None,
             #[cfg(test)]
-            Self::Model(ifma) => Some(if *ifma {
-                Self::Model(false)
-            } else {
-                Self::Scalar
-            }),
+            Self::Model(ifma) => Some(if *ifma { Self::Model(false) } else { Self::Scalar }),
         })
     }
 
@@ -185,7 +172,5 @@ fn integer_loops<L: IntegerLanes + simd::LongLanes>(
 
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 fn float_loops<L: simd::FloatLanes>(lanes: L, q: &Modulus, bits: u32) -> Option<Box<dyn Loops>> {
-    Float::<_, false>::new(lanes, q)
-        .filter(|_| bits <= 50)
-        .map(pointwise::compile)
+    Float::<_, false>::new(lanes, q).filter(|_| bits <= 50).map(pointwise::compile)
 }

@@ -29,12 +29,8 @@ impl<W: Kernels> Plan<W> {
     fn new(options: &Options) -> Result<Self> {
         check_degree(options.degree, MAX_DEGREE)?;
         let isa = named(options.device.as_ref().map_or("cpu", Device::name))?;
-        let spec = TransformSpec::new(
-            options.degree,
-            options.modulus,
-            options.root,
-            options.cyclic,
-        )?;
+        let spec =
+            TransformSpec::new(options.degree, options.modulus, options.root, options.cyclic)?;
         Ok(Self {
             spec,
             natural_order: options.natural_order,

@@ -44,10 +44,7 @@ pub fn for_each_chunk<W: Send + Sync>(
         let rows = words.len() / len;
         for_each_row(Grid::new(words, rows, len, len), true, work);
     } else {
-        words
-            .chunks_exact_mut(len)
-            .enumerate()
-            .for_each(|(index, chunk)| work(index, chunk));
+        words.chunks_exact_mut(len).enumerate().for_each(|(index, chunk)| work(index, chunk));
     }
 }
 
@@ -105,9 +102,5 @@ pub fn for_each_band<W: Send + Sync>(
             || halve(right, first + half, width, shared, work),
         );
     }
-    if grid.columns() <= width {
-        work(0, grid)
-    } else {
-        halve(grid, 0, width, shared, work)
-    }
+    if grid.columns() <= width { work(0, grid) } else { halve(grid, 0, width, shared, work) }
 }

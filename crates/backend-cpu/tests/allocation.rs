@@ -17,17 +17,8 @@ fn steady_state_needs_no_allocation_and_small_work_no_threads() {
             ntt.forward(&mut words[..n]).unwrap();
             ntt.inverse(&mut words[..n]).unwrap();
             ntt.mul_assign(&mut words[..n], &other).unwrap();
-            let (many, one) = (
-                ring.batch(2, &words).unwrap(),
-                ring.poly(&words[..2 * n]).unwrap(),
-            );
-            let spectrum = many
-                .mul(&one)
-                .unwrap()
-                .add(&many)
-                .unwrap()
-                .into_eval()
-                .unwrap();
+            let (many, one) = (ring.batch(2, &words).unwrap(), ring.poly(&words[..2 * n]).unwrap());
+            let spectrum = many.mul(&one).unwrap().add(&many).unwrap().into_eval().unwrap();
             spectrum
                 .mul(&spectrum)
                 .unwrap()
@@ -41,9 +32,7 @@ fn steady_state_needs_no_allocation_and_small_work_no_threads() {
         allocation_counter::measure(|| (0..5).for_each(|_| round())).count_total
     };
     assert_eq!(allocations_at(4096), 0);
-    let untouched = rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .build_global();
+    let untouched = rayon::ThreadPoolBuilder::new().num_threads(1).build_global();
     assert!(untouched.is_ok(), "small work started the global pool");
     assert_eq!(allocations_at(1 << 17), 0);
 }

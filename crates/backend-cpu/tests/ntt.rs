@@ -5,48 +5,30 @@ use ringmill_ntt_core::{ErrorKind, Ring, ntt_primes, reference};
 
 fn words(len: usize, seed: u64) -> Vec<u64> {
     (1..=len as u64)
-        .map(|i| {
-            (i + seed)
-                .wrapping_mul(0x9E37_79B9_7F4A_7C15)
-                .rotate_left(29)
-                .wrapping_mul(i | 1)
-        })
+        .map(|i| (i + seed).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(i | 1))
         .collect()
 }
 
 /// Horner's rule.
 fn value_at(coefficients: &[u64], point: u128, q: u64) -> u64 {
-    coefficients
-        .iter()
-        .rev()
-        .fold(0, |sum, &c| (sum * point + u128::from(c)) % u128::from(q)) as u64
+    coefficients.iter().rev().fold(0, |sum, &c| (sum * point + u128::from(c)) % u128::from(q))
+        as u64
 }
 
 #[test]
 fn natural_order_holds_the_values_at_the_powers_of_the_root_given() {
     // FIPS 204 gives 1753 as a 512th root of unity; its cube is another, and its square a 256th.
     let (n, q, a) = (256, 8_380_417, words(256, 0));
-    for (cyclic, root) in [
-        (false, 1753),
-        (false, 1753 * 1753 * 1753 % q),
-        (true, 1753 * 1753),
-    ] {
+    for (cyclic, root) in [(false, 1753), (false, 1753 * 1753 * 1753 % q), (true, 1753 * 1753)] {
         let builder = Ntt::builder(n, q).root(root).natural_order();
-        let ntt = if cyclic { builder.cyclic() } else { builder }
-            .build()
-            .unwrap();
+        let ntt = if cyclic { builder.cyclic() } else { builder }.build().unwrap();
         let powers = std::iter::successors(Some(1), |power| Some(power * root % q));
-        let points = powers
-            .skip(usize::from(!cyclic))
-            .step_by(if cyclic { 1 } else { 2 });
+        let points = powers.skip(usize::from(!cyclic)).step_by(if cyclic { 1 } else { 2 });
         let mut values = a.clone();
         ntt.forward(&mut values).unwrap();
         assert_eq!(
             values,
-            points
-                .take(n)
-                .map(|point| value_at(&a, point.into(), q))
-                .collect::<Vec<_>>()
+            points.take(n).map(|point| value_at(&a, point.into(), q)).collect::<Vec<_>>()
         );
         ntt.inverse(&mut values).unwrap();
         assert_eq!(values, a.iter().map(|word| word % q).collect::<Vec<_>>());
@@ -56,31 +38,13 @@ fn natural_order_holds_the_values_at_the_powers_of_the_root_given() {
 
 #[test]
 fn large_transforms_equal_the_reference_on_one_thread_and_on_three() {
-    let pools = [1, 3].map(|threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-    });
-    for (log, bits) in [
-        (14, 50),
-        (15, 62),
-        (16, 30),
-        (17, 32),
-        (18, 50),
-        (19, 30),
-        (20, 46),
-    ] {
+    let pools =
+        [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for (log, bits) in [(14, 50), (15, 62), (16, 30), (17, 32), (18, 50), (19, 30), (20, 46)] {
         let (n, q) = (1 << log, ntt_primes(1 << log, bits, 1).unwrap()[0]);
         let a: Vec<u64> = words(n, 1).into_iter().map(|word| word % q).collect();
         let ring = Ring::new(&reference::device(), n, &[q]).unwrap();
-        let spectrum = ring
-            .poly(&a)
-            .unwrap()
-            .into_eval()
-            .unwrap()
-            .to_vec()
-            .unwrap();
+        let spectrum = ring.poly(&a).unwrap().into_eval().unwrap().to_vec().unwrap();
         let mut x = vec![0; n];
         x[1] = 1;
         let shifted = [&[(q - a[n - 1]) % q], &a[..n - 1]].concat();
@@ -111,18 +75,12 @@ fn large_transforms_equal_the_reference_on_one_thread_and_on_three() {
 fn bad_input_is_a_typed_error_and_changes_nothing() {
     let kind = |result: ringmill_ntt_core::Result<Ntt>| result.unwrap_err().kind();
     for degree in [0, 1, 3, 1000, 1 << 21, usize::MAX] {
-        assert_eq!(
-            kind(Ntt::new(degree, 998_244_353)),
-            ErrorKind::InvalidDegree
-        );
+        assert_eq!(kind(Ntt::new(degree, 998_244_353)), ErrorKind::InvalidDegree);
     }
     for modulus in [0, 1, 2, 12289, 8193, u64::MAX - (1 << 32) + 2, u64::MAX] {
         assert_eq!(kind(Ntt::new(4096, modulus)), ErrorKind::InvalidModulus);
     }
-    assert_eq!(
-        kind(Ntt::builder(4, 17).root(4).build()),
-        ErrorKind::InvalidRoot
-    );
+    assert_eq!(kind(Ntt::builder(4, 17).root(4).build()), ErrorKind::InvalidRoot);
     assert_eq!(
         kind(Ntt::builder(4, 17).device(&reference::device()).build()),
         ErrorKind::UnknownDevice
@@ -136,21 +94,15 @@ fn bad_input_is_a_typed_error_and_changes_nothing() {
         ntt.mul_assign(&mut fitting, &short),
     ];
     assert!(
-        refusals
-            .into_iter()
-            .all(|refusal| refusal.unwrap_err().kind() == ErrorKind::InvalidLength)
+        refusals.into_iter().all(|refusal| refusal.unwrap_err().kind() == ErrorKind::InvalidLength)
     );
     assert_eq!((short, fitting), ([1, 2, 3], [1, 2, 3, 4]));
 }
 
 #[test]
 fn an_instruction_set_of_another_architecture_is_unavailable() {
-    let error = device(if cfg!(target_arch = "x86_64") {
-        "cpu:neon"
-    } else {
-        "cpu:avx2"
-    })
-    .unwrap_err();
+    let error =
+        device(if cfg!(target_arch = "x86_64") { "cpu:neon" } else { "cpu:avx2" }).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::DeviceUnavailable);
     assert!(error.to_string().contains("cpu:scalar"), "{error}");
 }
@@ -158,16 +110,11 @@ fn an_instruction_set_of_another_architecture_is_unavailable() {
 #[test]
 fn polynomials_move_between_devices_and_do_not_mix_until_they_have() {
     let (cpu, primes) = (device("cpu").unwrap(), ntt_primes(64, 50, 2).unwrap());
-    let there = Ring::new(&reference::device(), 64, &primes)
-        .unwrap()
-        .batch(3, &words(384, 2))
-        .unwrap();
+    let there =
+        Ring::new(&reference::device(), 64, &primes).unwrap().batch(3, &words(384, 2)).unwrap();
     let here = there.to_device(&cpu).unwrap();
     assert_eq!(here.mul(&there).unwrap_err().kind(), ErrorKind::Mismatch);
     let square = here.mul(&here.ring().import(&there).unwrap()).unwrap();
     assert_eq!(square.ring().device(), &cpu);
-    assert_eq!(
-        square.to_vec().unwrap(),
-        there.mul(&there).unwrap().to_vec().unwrap()
-    );
+    assert_eq!(square.to_vec().unwrap(), there.mul(&there).unwrap().to_vec().unwrap());
 }

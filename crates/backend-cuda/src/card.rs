@@ -60,11 +60,7 @@ impl Card {
         unsafe {
             call!(cuDeviceGet(&mut handle, ordinal as i32))?;
             call!(cuDeviceTotalMem_v2(&mut bytes, handle))?;
-            call!(cuDeviceGetName(
-                name.as_mut_ptr().cast(),
-                name.len() as i32,
-                handle
-            ))?;
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32, handle))?;
         }
         let get = |attribute| {
             let mut value = 0;

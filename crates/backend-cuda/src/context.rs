@@ -136,20 +136,13 @@ impl Memory {
 impl Cuda {
     pub fn open(card: &Card) -> Result<Self> {
         let target = Target::for_device(card.architecture)?;
-        let compiler = format!(
-            "{}, NVRTC {:?}, {:?}\n",
-            card.name,
-            nvrtc::version()?,
-            target.options()
-        );
+        let compiler =
+            format!("{}, NVRTC {:?}, {:?}\n", card.name, nvrtc::version()?, target.options());
         let (mut handle, mut stream) = (null_mut(), null_mut());
         // SAFETY: a card comes from an initialised driver, and the pointer is live.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, card.handle))? };
-        let mut context = Context {
-            device: card.handle,
-            handle: Handle(handle),
-            stream: Handle(null_mut()),
-        };
+        let mut context =
+            Context { device: card.handle, handle: Handle(handle), stream: Handle(null_mut()) };
         // It must not wait for the default stream, which the rest of the program may be using.
         let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: the context is current, and the pointer is live.
@@ -200,17 +193,10 @@ impl Driver for Cuda {
         // SAFETY: the context is current, and the pointer is live.
         let made = (self.context).enter(|_| unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) });
         made.map_err(|error| {
-            Error::new(
-                error.kind(),
-                format!("cannot allocate {bytes} bytes. {error}"),
-            )
+            Error::new(error.kind(), format!("cannot allocate {bytes} bytes. {error}"))
         })?;
         let context = self.context.clone();
-        Ok(Memory {
-            context,
-            address,
-            words,
-        })
+        Ok(Memory { context, address, words })
     }
 
     fn pin(&self, words: usize) -> Result<Pinned> {
@@ -228,10 +214,7 @@ impl Driver for Cuda {
             words,
             copied: Handle(null_mut()),
         };
-        let (event, flags) = (
-            &mut pinned.copied.0,
-            CUevent_flags::CU_EVENT_DISABLE_TIMING as u32,
-        );
+        let (event, flags) = (&mut pinned.copied.0, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32);
         // SAFETY: the context is current, and the pointer is live.
         (self.context).enter(|_| unsafe { call!(cuEventCreate(event, flags)) })?;
         Ok(pinned)
@@ -283,12 +266,7 @@ impl Driver for Cuda {
         let address = to.range(offset, words, from);
         // SAFETY: both ranges are in bounds. `wait` keeps the host off the block until the event.
         self.context.enter(|stream| unsafe {
-            call!(cuMemcpyHtoDAsync_v2(
-                address,
-                from.start.0.cast(),
-                8 * words,
-                stream
-            ))?;
+            call!(cuMemcpyHtoDAsync_v2(address, from.start.0.cast(), 8 * words, stream))?;
             call!(cuEventRecord(from.copied.0, stream))
         })
     }
@@ -297,12 +275,7 @@ impl Driver for Cuda {
         let address = from.range(offset, words, to);
         // SAFETY: as in `write`.
         self.context.enter(|stream| unsafe {
-            call!(cuMemcpyDtoHAsync_v2(
-                to.start.0.cast(),
-                address,
-                8 * words,
-                stream
-            ))?;
+            call!(cuMemcpyDtoHAsync_v2(to.start.0.cast(), address, 8 * words, stream))?;
             call!(cuEventRecord(to.copied.0, stream))
         })
     }

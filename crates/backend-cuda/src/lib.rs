@@ -21,15 +21,11 @@ pub fn device(name: &str) -> Result<Device> {
     nvrtc::check_present()?;
     let card = card::Card::new(ordinal)?;
     let info = card.info(name);
-    Ok(Device::new(Gpu::new(info, move || {
-        context::Cuda::open(&card)
-    })))
+    Ok(Device::new(Gpu::new(info, move || context::Cuda::open(&card))))
 }
 
 /// Every device that [`device`] would give.
 pub fn devices() -> Vec<Device> {
     let ordinals = 0..card::count().unwrap_or(0);
-    ordinals
-        .filter_map(|ordinal| device(&format!("cuda:{ordinal}")).ok())
-        .collect()
+    ordinals.filter_map(|ordinal| device(&format!("cuda:{ordinal}")).ok()).collect()
 }

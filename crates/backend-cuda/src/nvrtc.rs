@@ -30,10 +30,7 @@ fn check(status: nvrtcResult) -> Result<()> {
         nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
         _ => ErrorKind::DeviceFault,
     };
-    Err(Error::new(
-        kind,
-        format!("NVRTC gave error {}", status as u32),
-    ))
+    Err(Error::new(kind, format!("NVRTC gave error {}", status as u32)))
 }
 
 pub(crate) fn check_present() -> Result<()> {
@@ -70,11 +67,7 @@ impl Target {
         let mut known = vec![0; count as usize];
         // SAFETY: it writes as many integers as it has just said.
         check(unsafe { sys::nvrtcGetSupportedArchs(known.as_mut_ptr()) })?;
-        match known
-            .into_iter()
-            .filter(|&known| known <= architecture)
-            .max()
-        {
+        match known.into_iter().filter(|&known| known <= architecture).max() {
             Some(best) if best == architecture => Ok(Self::Cubin(best)),
             Some(best) => Ok(Self::Ptx(best)),
             None => Err(Error::new(
@@ -137,14 +130,7 @@ pub(crate) fn compile(kernel: &Kernel, target: Target) -> Result<Vec<u8>> {
     let mut handle = null_mut();
     // SAFETY: NVRTC is present, the strings outlive the call, and there are no headers.
     check(unsafe {
-        sys::nvrtcCreateProgram(
-            &mut handle,
-            source.as_ptr(),
-            name.as_ptr(),
-            0,
-            null(),
-            null(),
-        )
+        sys::nvrtcCreateProgram(&mut handle, source.as_ptr(), name.as_ptr(), 0, null(), null())
     })?;
     let program = Program(handle);
     // SAFETY: the program and the options are live, and each output is fetched with its own size.

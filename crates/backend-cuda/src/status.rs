@@ -19,24 +19,20 @@ pub(crate) fn check(function: &str, status: CUresult) -> Result<()> {
     use ErrorKind::{DeviceFault, DeviceUnavailable, OutOfMemory};
     let (kind, advice) = match status {
         S::CUDA_SUCCESS => return Ok(()),
-        S::CUDA_ERROR_OUT_OF_MEMORY => (
-            OutOfMemory,
-            ": use a smaller batch, or drop what is no longer needed",
-        ),
-        S::CUDA_ERROR_NO_DEVICE => (
-            DeviceUnavailable,
-            ": check `nvidia-smi` and CUDA_VISIBLE_DEVICES",
-        ),
-        S::CUDA_ERROR_DEVICE_UNAVAILABLE => (
-            DeviceUnavailable,
-            ": see in `nvidia-smi` who holds the device",
-        ),
+        S::CUDA_ERROR_OUT_OF_MEMORY => {
+            (OutOfMemory, ": use a smaller batch, or drop what is no longer needed")
+        }
+        S::CUDA_ERROR_NO_DEVICE => {
+            (DeviceUnavailable, ": check `nvidia-smi` and CUDA_VISIBLE_DEVICES")
+        }
+        S::CUDA_ERROR_DEVICE_UNAVAILABLE => {
+            (DeviceUnavailable, ": see in `nvidia-smi` who holds the device")
+        }
         S::CUDA_ERROR_UNSUPPORTED_PTX_VERSION
         | S::CUDA_ERROR_INVALID_IMAGE
-        | S::CUDA_ERROR_NO_BINARY_FOR_GPU => (
-            DeviceFault,
-            ": NVRTC may be newer than the driver, so update the driver",
-        ),
+        | S::CUDA_ERROR_NO_BINARY_FOR_GPU => {
+            (DeviceFault, ": NVRTC may be newer than the driver, so update the driver")
+        }
         _ if matches!(function, "cuInit" | "cuDevicePrimaryCtxRetain") => {
             (DeviceUnavailable, ": check the driver with `nvidia-smi`")
         }
@@ -49,8 +45,5 @@ pub(crate) fn check(function: &str, status: CUresult) -> Result<()> {
         (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy())
     };
     let name = name.unwrap_or("an unknown error".into());
-    Err(Error::new(
-        kind,
-        format!("CUDA's {function} gave {name}{advice}"),
-    ))
+    Err(Error::new(kind, format!("CUDA's {function} gave {name}{advice}")))
 }

@@ -27,10 +27,8 @@ struct Double {
 impl Double {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
-        let (turn, cache) = (
-            TURN.lock().unwrap_or_else(PoisonError::into_inner),
-            TempDir::new().unwrap(),
-        );
+        let (turn, cache) =
+            (TURN.lock().unwrap_or_else(PoisonError::into_inner), TempDir::new().unwrap());
         // SAFETY: only the test whose turn it is runs code that reads the environment. Each symbol has
         // the type of its definition in `double/`.
         unsafe {
@@ -58,9 +56,7 @@ fn device() -> Device {
 
 /// The polynomial `factor · x^power`.
 fn term(factor: u64, power: usize) -> Vec<u64> {
-    (0..N)
-        .map(|i| if i == power { factor } else { 0 })
-        .collect()
+    (0..N).map(|i| if i == power { factor } else { 0 }).collect()
 }
 
 /// `3x` on a new device.
@@ -76,10 +72,7 @@ fn assert_squares(x: &Poly<Coeff>) {
 #[track_caller]
 fn assert_fails<T>(outcome: Result<T>, kind: ErrorKind, says: &str) {
     let error = outcome.err().expect("it fails");
-    assert!(
-        error.kind() == kind && error.to_string().contains(says),
-        "{error:?}"
-    );
+    assert!(error.kind() == kind && error.to_string().contains(says), "{error:?}");
 }
 
 #[test]
@@ -89,11 +82,7 @@ fn the_double_is_marked_simulated_and_other_ordinals_are_unknown() {
     assert!(device().info().simulated);
     assert_eq!(ringmill_backend_cuda::devices().len(), 1);
     for name in ["cuda:1", "cuda", "cuda:-1", "cuda:00"] {
-        assert_fails(
-            ringmill_backend_cuda::device(name),
-            ErrorKind::UnknownDevice,
-            "cuda:0",
-        );
+        assert_fails(ringmill_backend_cuda::device(name), ErrorKind::UnknownDevice, "cuda:0");
     }
     double.fail(c"cuInit", 0, CUresult::CUDA_ERROR_NO_DEVICE);
     assert_fails(
@@ -185,17 +174,9 @@ fn nothing_can_be_read_after_a_fault() -> Result<()> {
     for (call, skip, result) in [
         (c"kernel", 1, CUresult::CUDA_ERROR_ILLEGAL_ADDRESS),
         // The driver forgets these at once, though the product is half done.
-        (
-            c"cuLaunchKernel",
-            1,
-            CUresult::CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
-        ),
+        (c"cuLaunchKernel", 1, CUresult::CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES),
         (c"cuLaunchKernel", 2, CUresult::CUDA_ERROR_OUT_OF_MEMORY),
-        (
-            c"cuMemcpyDtoHAsync_v2",
-            0,
-            CUresult::CUDA_ERROR_LAUNCH_FAILED,
-        ),
+        (c"cuMemcpyDtoHAsync_v2", 0, CUresult::CUDA_ERROR_LAUNCH_FAILED),
         (c"cuEventSynchronize", 0, CUresult::CUDA_ERROR_LAUNCH_FAILED),
     ] {
         let mut x = three_x()?;
@@ -204,11 +185,7 @@ fn nothing_can_be_read_after_a_fault() -> Result<()> {
         let first = x.mul_assign(&y).and_then(|()| x.to_vec());
         assert_fails(first, ErrorKind::DeviceFault, &format!("{result:?}"));
         assert_fails(x.to_vec(), ErrorKind::DeviceFault, "restart");
-        assert_fails(
-            x.ring().device().synchronize(),
-            ErrorKind::DeviceFault,
-            "restart",
-        );
+        assert_fails(x.ring().device().synchronize(), ErrorKind::DeviceFault, "restart");
     }
     Ok(())
 }
@@ -243,29 +220,17 @@ fn the_double_enforces_the_drivers_rules() -> Result<()> {
         nvrtc::nvrtcDestroyProgram(&mut program);
 
         // This also shows that the backend has left no context current.
-        assert_eq!(
-            sys::cuMemAlloc_v2(&mut address, 8),
-            CUDA_ERROR_INVALID_CONTEXT
-        );
+        assert_eq!(sys::cuMemAlloc_v2(&mut address, 8), CUDA_ERROR_INVALID_CONTEXT);
         sys::cuDevicePrimaryCtxRetain(&mut context, 0);
         sys::cuCtxPushCurrent_v2(context);
         sys::cuStreamCreate(&mut stream, 1);
         sys::cuMemAlloc_v2(&mut address, 8);
         sys::cuMemAllocHost_v2(&mut host, 16);
-        assert_eq!(
-            sys::cuMemcpyHtoDAsync_v2(address, host, 16, stream),
-            CUDA_ERROR_INVALID_VALUE
-        );
-        assert_eq!(
-            sys::cuMemcpyHtoDAsync_v2(address, host, 8, stream),
-            CUDA_SUCCESS
-        );
+        assert_eq!(sys::cuMemcpyHtoDAsync_v2(address, host, 16, stream), CUDA_ERROR_INVALID_VALUE);
+        assert_eq!(sys::cuMemcpyHtoDAsync_v2(address, host, 8, stream), CUDA_SUCCESS);
         assert_eq!(sys::cuMemFree_v2(address), CUDA_ERROR_INVALID_VALUE);
 
-        assert_eq!(
-            sys::cuModuleLoadData(&mut module, image.as_ptr().cast()),
-            CUDA_SUCCESS
-        );
+        assert_eq!(sys::cuModuleLoadData(&mut module, image.as_ptr().cast()), CUDA_SUCCESS);
         sys::cuModuleGetFunction(&mut function, module, c"half".as_ptr());
         let launch = |blocks, threads, shared| {
             sys::cuLaunchKernel(
@@ -286,15 +251,9 @@ fn the_double_enforces_the_drivers_rules() -> Result<()> {
         {
             assert_eq!(launch(blocks, threads, shared), CUDA_ERROR_INVALID_VALUE);
         }
-        assert_eq!(
-            [launch(1, 32, 0), sys::cuStreamSynchronize(stream)],
-            [CUDA_SUCCESS; 2]
-        );
+        assert_eq!([launch(1, 32, 0), sys::cuStreamSynchronize(stream)], [CUDA_SUCCESS; 2]);
         launch(1, 64, 0);
-        assert_eq!(
-            sys::cuStreamSynchronize(stream),
-            CUresult::CUDA_ERROR_LAUNCH_FAILED
-        );
+        assert_eq!(sys::cuStreamSynchronize(stream), CUresult::CUDA_ERROR_LAUNCH_FAILED);
 
         sys::cuModuleUnload(module);
         sys::cuMemFree_v2(address);

@@ -24,15 +24,11 @@ use ringmill_ntt_core::{Device, Result};
 pub fn device(name: &str) -> Result<Device> {
     let found = platform::all()?;
     let unit = &found[ringmill_gpu::ordinal(name, "opencl", found.len())?];
-    Ok(Device::new(Gpu::new(unit.info(name), || {
-        queue::Queue::open(unit)
-    })))
+    Ok(Device::new(Gpu::new(unit.info(name), || queue::Queue::open(unit))))
 }
 
 /// Every device that [`device`] would give.
 pub fn devices() -> Vec<Device> {
     let ordinals = 0..platform::all().map_or(0, <[_]>::len);
-    ordinals
-        .filter_map(|ordinal| device(&format!("opencl:{ordinal}")).ok())
-        .collect()
+    ordinals.filter_map(|ordinal| device(&format!("opencl:{ordinal}")).ok()).collect()
 }

@@ -94,9 +94,7 @@ impl Unit {
             }
         }
         let sizes = raw::bytes(GET, query(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
-        let first_dimension = sizes
-            .first_chunk()
-            .map_or(0, |&bytes| usize::from_ne_bytes(bytes));
+        let first_dimension = sizes.first_chunk().map_or(0, |&bytes| usize::from_ne_bytes(bytes));
         let in_all: usize = raw::value(GET, query(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
         let threads = in_all.min(first_dimension);
         let address_bits: u32 = raw::value(GET, query(ffi::CL_DEVICE_ADDRESS_BITS))?;
@@ -104,10 +102,7 @@ impl Unit {
         Ok(Some(Self {
             platform,
             handle,
-            description: format!(
-                "{name}, {version}, driver {}",
-                text(ffi::CL_DRIVER_VERSION)?
-            ),
+            description: format!("{name}, {version}, driver {}", text(ffi::CL_DRIVER_VERSION)?),
             limits: Limits {
                 threads,
                 shared_bytes: raw::value::<u64>(GET, query(ffi::CL_DEVICE_LOCAL_MEM_SIZE))?

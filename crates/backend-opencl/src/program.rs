@@ -21,11 +21,9 @@ impl Program {
         let (text, length) = (source.as_ptr().cast(), source.len());
         // SAFETY: the context is live, and so is the one string, of that length.
         let program = unsafe {
-            Owned::create(
-                "clCreateProgramWithSource",
-                ffi::clReleaseProgram,
-                |status| ffi::clCreateProgramWithSource(context.handle, 1, &text, &length, status),
-            )
+            Owned::create("clCreateProgramWithSource", ffi::clReleaseProgram, |status| {
+                ffi::clCreateProgramWithSource(context.handle, 1, &text, &length, status)
+            })
         };
         Self::build(program?, unit)
     }
@@ -35,21 +33,17 @@ impl Program {
         let (bytes, length) = (binary.as_ptr(), binary.len());
         // SAFETY: the context is live and has the one device, whose binary has that length.
         let program = unsafe {
-            Owned::create(
-                "clCreateProgramWithBinary",
-                ffi::clReleaseProgram,
-                |status| {
-                    ffi::clCreateProgramWithBinary(
-                        context.handle,
-                        1,
-                        &unit.handle,
-                        &length,
-                        &bytes,
-                        null_mut(),
-                        status,
-                    )
-                },
-            )
+            Owned::create("clCreateProgramWithBinary", ffi::clReleaseProgram, |status| {
+                ffi::clCreateProgramWithBinary(
+                    context.handle,
+                    1,
+                    &unit.handle,
+                    &length,
+                    &bytes,
+                    null_mut(),
+                    status,
+                )
+            })
         };
         Self::build(program?, unit)
     }
@@ -57,14 +51,7 @@ impl Program {
     fn build(program: Owned, unit: &Unit) -> Result<Self> {
         // SAFETY: the program is live, and with no callback the build ends before this returns.
         let status = unsafe {
-            ffi::clBuildProgram(
-                program.handle,
-                1,
-                &unit.handle,
-                OPTIONS.as_ptr(),
-                None,
-                null_mut(),
-            )
+            ffi::clBuildProgram(program.handle, 1, &unit.handle, OPTIONS.as_ptr(), None, null_mut())
         };
         let Err(error) = check("clBuildProgram", status) else {
             return Ok(Self(program));
@@ -92,13 +79,7 @@ impl Program {
         const GET: &str = "clGetProgramInfo";
         // SAFETY: the program is live and has one device, so there is one size.
         let length: usize = raw::value(GET, |size, value, needed| unsafe {
-            ffi::clGetProgramInfo(
-                self.0.handle,
-                ffi::CL_PROGRAM_BINARY_SIZES,
-                size,
-                value,
-                needed,
-            )
+            ffi::clGetProgramInfo(self.0.handle, ffi::CL_PROGRAM_BINARY_SIZES, size, value, needed)
         })?;
         let mut binary = vec![0u8; length];
         let mut list = [binary.as_mut_ptr()];

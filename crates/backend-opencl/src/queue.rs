@@ -63,23 +63,14 @@ impl Queue {
         // SAFETY: the properties end in 0, the device is on that platform, and there is no callback.
         let context = unsafe {
             Owned::create("clCreateContext", ffi::clReleaseContext, |status| {
-                ffi::clCreateContext(
-                    properties.as_ptr(),
-                    1,
-                    &unit.handle,
-                    None,
-                    null_mut(),
-                    status,
-                )
+                ffi::clCreateContext(properties.as_ptr(), 1, &unit.handle, None, null_mut(), status)
             })?
         };
         // SAFETY: the context is live and has the device.
         let queue = unsafe {
-            Owned::create(
-                "clCreateCommandQueue",
-                ffi::clReleaseCommandQueue,
-                |status| ffi::clCreateCommandQueue(context.handle, unit.handle, 0, status),
-            )?
+            Owned::create("clCreateCommandQueue", ffi::clReleaseCommandQueue, |status| {
+                ffi::clCreateCommandQueue(context.handle, unit.handle, 0, status)
+            })?
         };
         Ok(Self {
             unit,
@@ -222,12 +213,7 @@ impl Driver for Queue {
             start.cast::<u64>().write_bytes(0, words);
             start.cast()
         };
-        Ok(Pinned {
-            memory,
-            start,
-            copied: None,
-            queue: self.queue.clone(),
-        })
+        Ok(Pinned { memory, start, copied: None, queue: self.queue.clone() })
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<Compiled> {
@@ -244,10 +230,7 @@ impl Driver for Queue {
                 program.kernel(kernel.name())?
             }
         };
-        Ok(Compiled {
-            kernel: Mutex::new(built),
-            threads: kernel.threads(),
-        })
+        Ok(Compiled { kernel: Mutex::new(built), threads: kernel.threads() })
     }
 
     fn launch(
@@ -256,16 +239,12 @@ impl Driver for Queue {
         blocks: usize,
         arguments: &[Argument<'_, Memory>],
     ) -> Result<()> {
-        let kernel = compiled
-            .kernel
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let kernel = compiled.kernel.lock().unwrap_or_else(PoisonError::into_inner);
         for (index, argument) in (0..).zip(arguments) {
             let (size, value) = match argument {
-                Argument::Memory(memory) => (
-                    size_of::<ffi::cl_mem>(),
-                    (&raw const memory.buffer.handle).cast(),
-                ),
+                Argument::Memory(memory) => {
+                    (size_of::<ffi::cl_mem>(), (&raw const memory.buffer.handle).cast())
+                }
                 Argument::Value(bytes) => (bytes.len(), bytes.as_ptr().cast()),
             };
             // SAFETY: the lock is held, and the value has that size and is copied at once.
@@ -340,9 +319,7 @@ impl Driver for Queue {
     fn wait<'a>(&self, pinned: &'a mut Pinned) -> Result<&'a mut [u64]> {
         if let Some(event) = &pinned.copied {
             // SAFETY: it is a list of one live event.
-            check("clWaitForEvents", unsafe {
-                ffi::clWaitForEvents(1, &event.handle)
-            })?;
+            check("clWaitForEvents", unsafe { ffi::clWaitForEvents(1, &event.handle) })?;
             self.check_ended()?;
         }
         // SAFETY: the device is done with the block, which is initialised and borrowed exclusively.

@@ -59,10 +59,7 @@ pub(crate) fn check(function: &str, status: cl_int) -> Result<()> {
     };
     let name = ocl::core::Status::from_i32(status);
     let name = name.map_or_else(|| format!("error {status}"), |name| format!("{name:?}"));
-    Err(Error::new(
-        kind,
-        format!("OpenCL's {function} gave {name}{advice}"),
-    ))
+    Err(Error::new(kind, format!("OpenCL's {function} gave {name}{advice}")))
 }
 
 /// Runs a `clGet…Info` call, given as `(size, value, size needed)`, for a value of plain data.
@@ -71,10 +68,7 @@ pub(crate) fn value<T: Default>(
     get: impl Fn(usize, *mut c_void, *mut usize) -> cl_int,
 ) -> Result<T> {
     let mut value = T::default();
-    check(
-        function,
-        get(size_of::<T>(), (&raw mut value).cast(), null_mut()),
-    )?;
+    check(function, get(size_of::<T>(), (&raw mut value).cast(), null_mut()))?;
     Ok(value)
 }
 
@@ -86,10 +80,7 @@ pub(crate) fn bytes(
     let mut length = 0;
     check(function, get(0, null_mut(), &mut length))?;
     let mut bytes = vec![0u8; length.max(1)];
-    check(
-        function,
-        get(bytes.len(), bytes.as_mut_ptr().cast(), null_mut()),
-    )?;
+    check(function, get(bytes.len(), bytes.as_mut_ptr().cast(), null_mut()))?;
     Ok(bytes)
 }
 
@@ -99,8 +90,5 @@ pub(crate) fn text(
     get: impl Fn(usize, *mut c_void, *mut usize) -> cl_int,
 ) -> Result<String> {
     let bytes = bytes(function, get)?;
-    Ok(String::from_utf8_lossy(&bytes)
-        .trim_end_matches('\0')
-        .trim()
-        .to_owned())
+    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned())
 }

@@ -19,10 +19,7 @@ fn polys(device: &Device, count: usize, limbs: usize, n: usize) -> Result<Buffer
 
 /// Runs `work`, which is given a ring of two primes, on the first OpenCL device and on the reference.
 fn assert_agree(degrees: &[usize], work: fn(&Device, &RingPlan) -> Result<Buffer>) -> Result<()> {
-    let devices = [
-        ringmill_backend_opencl::device("opencl:0")?,
-        reference::device(),
-    ];
+    let devices = [ringmill_backend_opencl::device("opencl:0")?, reference::device()];
     for &n in degrees {
         let [got, expected] = devices.each_ref().map(|device| {
             let out = work(device, &RingPlan::new(device, n, &ntt_primes(n, 60, 2)?)?)?;
@@ -57,10 +54,7 @@ fn every_kernel_over_views_and_batches() -> Result<()> {
         "key_product",
         "key_switch",
     ];
-    let suite = Suite::new()
-        .effort(Effort::Smoke)
-        .max_degree(32)
-        .only(&checks);
+    let suite = Suite::new().effort(Effort::Smoke).max_degree(32).only(&checks);
     let report = suite.run(&ringmill_backend_opencl::device("opencl:0")?);
     assert!(report.passed(), "{report}");
     Ok(())
@@ -80,10 +74,7 @@ fn transforms_in_place() -> Result<()> {
 #[test]
 fn products_in_place() -> Result<()> {
     assert_agree(&FUSED, |device, ring| {
-        let (mut x, y) = (
-            polys(device, 1, 1, ring.degree())?,
-            polys(device, 1, 1, ring.degree())?,
-        );
+        let (mut x, y) = (polys(device, 1, 1, ring.degree())?, polys(device, 1, 1, ring.degree())?);
         device.product(&ring.slice(0..1), x.view_mut()?, None, y.view())?;
         Ok(x)
     })
@@ -93,10 +84,8 @@ fn products_in_place() -> Result<()> {
 fn tensors() -> Result<()> {
     assert_agree(&FUSED, |device, ring| {
         let plan = TensorPlan::new(&ring.slice(0..1), &ring.slice(1..2), 65537)?;
-        let (mut out, x) = (
-            polys(device, 3, 1, ring.degree())?,
-            polys(device, 2, 1, ring.degree())?,
-        );
+        let (mut out, x) =
+            (polys(device, 3, 1, ring.degree())?, polys(device, 2, 1, ring.degree())?);
         device.tensor(&plan, out.view_mut()?, &[(x.view(), x.view())], Form::Coeff)?;
         Ok(out)
     })
@@ -105,23 +94,10 @@ fn tensors() -> Result<()> {
 #[test]
 fn key_switches() -> Result<()> {
     assert_agree(&FUSED, |device, ring| {
-        let (plan, n) = (
-            KeySwitchPlan::new(ring, 1, Digits::Primes(1))?,
-            ring.degree(),
-        );
-        let (mut out, x, key) = (
-            polys(device, 2, 1, n)?,
-            polys(device, 1, 1, n)?,
-            polys(device, 2, 2, n)?,
-        );
-        device.key_switch(
-            &plan,
-            out.view_mut()?,
-            x.view(),
-            key.view(),
-            None,
-            Form::Coeff,
-        )?;
+        let (plan, n) = (KeySwitchPlan::new(ring, 1, Digits::Primes(1))?, ring.degree());
+        let (mut out, x, key) =
+            (polys(device, 2, 1, n)?, polys(device, 1, 1, n)?, polys(device, 2, 2, n)?);
+        device.key_switch(&plan, out.view_mut()?, x.view(), key.view(), None, Form::Coeff)?;
         Ok(out)
     })
 }

@@ -38,9 +38,7 @@ impl SecretKey {
     /// If [`decrypt`](Self::decrypt) would refuse any.
     pub fn decrypt_batch(&self, batch: &CiphertextBatch) -> Result<Vec<Plaintext>> {
         let phases = self.phase(&batch.0)?;
-        (0..batch.len())
-            .map(|i| self.round(phases.view().part(i, 1), batch.0.noise))
-            .collect()
+        (0..batch.len()).map(|i| self.round(phases.view().part(i, 1), batch.0.noise)).collect()
     }
 
     /// How many more times the measured noise can double: `⌊−log₂ 2|v|⌋`. It is 0 exactly when
@@ -61,9 +59,7 @@ impl SecretKey {
 
     /// `c₀ + c₁s + c₂s²` for each ciphertext, as coefficients.
     fn phase(&self, x: &Encrypted) -> Result<Buffer> {
-        self.context
-            .params()
-            .check_same(x.context.params(), "ciphertext")?;
+        self.context.params().check_same(x.context.params(), "ciphertext")?;
         ensure!(
             x.noise.budget() > 0,
             NoiseExhausted,
@@ -72,10 +68,8 @@ impl SecretKey {
         let (side, count, level) = (self.context.secret(), x.count(), x.level());
         let (device, ring, s) = (side.device(), side.ring(level), self.at(level));
         let fetched = side.fetch(&x.buffer)?;
-        let (first, mut rest) = (
-            fetched.view().part(0, count),
-            fetched.view().polys(count..x.polys()),
-        );
+        let (first, mut rest) =
+            (fetched.view().part(0, count), fetched.view().polys(count..x.polys()));
         let mut transformed;
         if x.form == Form::Coeff {
             transformed = side.buffer(x.polys() - count, level)?;
@@ -84,12 +78,7 @@ impl SecretKey {
         }
 
         let mut phase = side.secret_buffer(count, level)?;
-        device.multiply(
-            &ring,
-            phase.view_mut()?,
-            Some(rest.part(x.components - 2, count)),
-            s,
-        )?;
+        device.multiply(&ring, phase.view_mut()?, Some(rest.part(x.components - 2, count)), s)?;
         for component in (0..x.components - 2).rev() {
             device.add(&ring, phase.view_mut()?, None, rest.part(component, count))?;
             device.multiply(&ring, phase.view_mut()?, None, s)?;
@@ -110,12 +99,7 @@ impl SecretKey {
         let (t, level, one) = (params.plain_modulus(), phase.layout().limbs, 1 << PLACES);
         let mut row = side.secret_buffer(1, 1)?;
         let mut read = |f, modulus, words: &mut [u64]| {
-            side.convert(
-                Conversion::Round { level, f, modulus },
-                row.view_mut()?,
-                phase,
-                None,
-            )?;
+            side.convert(Conversion::Round { level, f, modulus }, row.view_mut()?, phase, None)?;
             side.device().download(row.view(), words)
         };
         Plaintext::new(params, |words| {
@@ -140,11 +124,8 @@ impl SecretKey {
     fn measure(&self, phase: View<'_>) -> Result<u32> {
         const WINDOW: u32 = 46;
         const STEP: u32 = 32;
-        let (side, params, level) = (
-            self.context.secret(),
-            self.context.params(),
-            phase.layout().limbs,
-        );
+        let (side, params, level) =
+            (self.context.secret(), self.context.params(), phase.layout().limbs);
         let (device, primes) = (side.device(), &params.primes()[..level]);
         // Noise is a multiple of 1/Q.
         let most = primes.iter().map(|prime| prime.ilog2() + 1).sum::<u32>() - 1;
@@ -152,12 +133,7 @@ impl SecretKey {
         let mut numerator = vec![params.plain_modulus(), 1 << WINDOW];
         for magnified in (0..most).step_by(STEP as usize) {
             let spec = ConversionSpec::divide(primes, &[1 << WINDOW], &numerator)?;
-            device.convert(
-                &ConversionPlan::new(device, &spec)?,
-                row.view_mut()?,
-                phase,
-                None,
-            )?;
+            device.convert(&ConversionPlan::new(device, &spec)?, row.view_mut()?, phase, None)?;
             let peak = side.staged_secret(|words| {
                 device.download(row.view(), words)?;
                 let size = |&word: &u64| word.min((1 << WINDOW) - word);

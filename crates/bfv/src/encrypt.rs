@@ -19,8 +19,7 @@ impl PublicKey {
     /// # Errors
     /// If it is from other parameters.
     pub fn encrypt(&self, plain: &Plaintext) -> Result<Ciphertext> {
-        self.encrypt_all(std::slice::from_ref(plain))
-            .map(Ciphertext)
+        self.encrypt_all(std::slice::from_ref(plain)).map(Ciphertext)
     }
 
     /// Encrypts each plaintext, with randomness of its own.
@@ -28,11 +27,7 @@ impl PublicKey {
     /// # Errors
     /// If there is none, or one is from other parameters.
     pub fn encrypt_batch(&self, plains: &[Plaintext]) -> Result<CiphertextBatch> {
-        ensure!(
-            !plains.is_empty(),
-            InvalidLength,
-            "a batch cannot be empty: give it a plaintext"
-        );
+        ensure!(!plains.is_empty(), InvalidLength, "a batch cannot be empty: give it a plaintext");
         self.encrypt_all(plains).map(CiphertextBatch)
     }
 
@@ -44,12 +39,7 @@ impl PublicKey {
             let _ = out.view_mut().and_then(|view| side.device().zero(view));
             return Err(error);
         }
-        fresh(
-            context,
-            &out,
-            None,
-            context.params().sources().public_encryption(),
-        )
+        fresh(context, &out, None, context.params().sources().public_encryption())
     }
 
     /// `(round(Q·m/t) + e₀, e₁) + u·(b, a)`.
@@ -64,18 +54,8 @@ impl PublicKey {
         let mut lifted = side.secret_buffer(count, level)?;
         side.convert(LIFT, lifted.view_mut()?, errors.view().part(0, count), None)?;
         let first = out.view_mut()?.part(0, count);
-        side.convert(
-            Conversion::Scale { level },
-            first,
-            messages.view(),
-            Some(lifted.view()),
-        )?;
-        side.convert(
-            LIFT,
-            out.view_mut()?.part(1, count),
-            errors.view().part(1, count),
-            None,
-        )?;
+        side.convert(Conversion::Scale { level }, first, messages.view(), Some(lifted.view()))?;
+        side.convert(LIFT, out.view_mut()?.part(1, count), errors.view().part(1, count), None)?;
         device.forward(&ring, out.view_mut()?, None)?;
 
         side.convert(LIFT, lifted.view_mut()?, masks.view(), None)?;
@@ -118,22 +98,9 @@ impl SecretKey {
 
         let mut buffer = side.buffer(2, level)?;
         side.expand(&seed, &ring, &mut buffer, 1)?;
-        device.multiply(
-            &ring,
-            term.view_mut()?,
-            Some(buffer.view().part(1, 1)),
-            self.at(level),
-        )?;
-        device.subtract(
-            &ring,
-            buffer.view_mut()?.part(0, 1),
-            Some(sum.view()),
-            term.view(),
-        )?;
-        Ok(Pairs {
-            buffer,
-            seed: Some(seed),
-        })
+        device.multiply(&ring, term.view_mut()?, Some(buffer.view().part(1, 1)), self.at(level))?;
+        device.subtract(&ring, buffer.view_mut()?.part(0, 1), Some(sum.view()), term.view())?;
+        Ok(Pairs { buffer, seed: Some(seed) })
     }
 }
 
@@ -143,8 +110,7 @@ fn upload(context: &Context, plains: &[Plaintext]) -> Result<Buffer> {
     let mut messages = side.secret_buffer(plains.len(), 1)?;
     for (index, plain) in plains.iter().enumerate() {
         context.params().check_same(plain.params(), "plaintext")?;
-        side.device()
-            .upload(messages.view_mut()?.part(index, 1), plain.coefficients())?;
+        side.device().upload(messages.view_mut()?.part(index, 1), plain.coefficients())?;
     }
     Ok(messages)
 }

@@ -33,10 +33,7 @@ impl Sampler {
     pub fn from_system() -> Result<Self> {
         let mut seed = Zeroizing::new([0; 32]);
         getrandom::fill(&mut *seed).map_err(|cause| {
-            Error::new(
-                ErrorKind::Io,
-                format!("the operating system gave no randomness: {cause}"),
-            )
+            Error::new(ErrorKind::Io, format!("the operating system gave no randomness: {cause}"))
         })?;
         Ok(Self::new(&seed))
     }
@@ -70,8 +67,7 @@ impl Sampler {
         let mut random = [[[0; 8]; BLOCK / 8]; 6];
         let mut counts = [0u64; BLOCK / 8];
         for block in out.as_chunks_mut::<BLOCK>().0 {
-            self.0
-                .write_keystream(random.as_flattened_mut().as_flattened_mut());
+            self.0.write_keystream(random.as_flattened_mut().as_flattened_mut());
             for (i, count) in counts.iter_mut().enumerate() {
                 // Seven bits of each byte. A nibble of a sum of three counts at most 12.
                 let row =
@@ -147,26 +143,14 @@ mod tests {
         let deviation = |(seen, p): (&f64, &f64)| (seen - total * p).powi(2) / (total * p);
         let statistic: f64 = seen.iter().zip(probabilities).map(deviation).sum();
         let freedom = (probabilities.len() - 1) as f64;
-        assert!(
-            statistic < freedom + 7.0 * freedom.sqrt() + 12.0,
-            "χ² = {statistic}"
-        );
+        assert!(statistic < freedom + 7.0 * freedom.sqrt() + 12.0, "χ² = {statistic}");
     }
 
     fn assert_uncorrelated(values: &[i64]) {
-        let at = |lag: usize| {
-            values
-                .iter()
-                .zip(&values[lag..])
-                .map(|(a, b)| a * b)
-                .sum::<i64>()
-        };
+        let at = |lag: usize| values.iter().zip(&values[lag..]).map(|(a, b)| a * b).sum::<i64>();
         for lag in (1..=9).chain([64, BLOCK]) {
             let correlation = at(lag) as f64 / at(0) as f64;
-            assert!(
-                correlation.abs() < 5.0 / (COUNT as f64).sqrt(),
-                "lag {lag}: {correlation}"
-            );
+            assert!(correlation.abs() < 5.0 / (COUNT as f64).sqrt(), "lag {lag}: {correlation}");
         }
     }
 
@@ -204,20 +188,14 @@ mod tests {
             uniform(&[9; 32], 3, prime, &mut words);
             let high = |&word: &u64| (u128::from(word) * 32 / u128::from(prime)) as usize;
             assert_fits(words.iter().map(high), &[1.0 / 32.0; 32]);
-            assert_fits(
-                words.iter().map(|word| *word as usize % 32),
-                &[1.0 / 32.0; 32],
-            );
+            assert_fits(words.iter().map(|word| *word as usize % 32), &[1.0 / 32.0; 32]);
         }
     }
 
     #[test]
     fn the_stream_is_chacha20() {
         // The first bytes of RFC 8439, appendix A.1, test vector 1.
-        assert_eq!(
-            Sampler::new(&[0; 32]).seed()[..6],
-            [0x76, 0xb8, 0xe0, 0xad, 0xa0, 0xf1]
-        );
+        assert_eq!(Sampler::new(&[0; 32]).seed()[..6], [0x76, 0xb8, 0xe0, 0xad, 0xa0, 0xf1]);
     }
 
     #[test]

@@ -16,10 +16,7 @@ const DEGREE: usize = 1024;
 
 #[test]
 fn memory_follows_the_work_at_hand() -> Result<()> {
-    let builder = Params::builder()
-        .plain_modulus(65537)
-        .degree(DEGREE)
-        .depth(3);
+    let builder = Params::builder().plain_modulus(65537).degree(DEGREE).depth(3);
     let params = builder.security(Security::Insecure).build()?;
     let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
     let sk = SecretKey::generate(&ctx)?;
@@ -28,36 +25,19 @@ fn memory_follows_the_work_at_hand() -> Result<()> {
 }
 
 fn stays_flat_over_ten_thousand_operations(ctx: &Context, sk: &SecretKey) -> Result<()> {
-    let (pk, rk, keys) = (
-        sk.public_key()?,
-        sk.relin_key()?,
-        sk.rotation_keys(&[1, 2])?,
-    );
+    let (pk, rk, keys) = (sk.public_key()?, sk.relin_key()?, sk.rotation_keys(&[1, 2])?);
     let plain = ctx.encode_slots(&[1, 2, 3])?;
     let prepared = ctx.prepare(&plain)?;
     let ten_operations = || {
         let x = pk.encrypt(&plain)?;
-        let y = x
-            .mul(&x, &rk)?
-            .add(&x)?
-            .rotate_rows(1, &keys)?
-            .mul_plain(&prepared)?;
-        sk.decrypt(
-            &y.add_plain(&plain)?
-                .square(&rk)?
-                .neg()?
-                .switch_to_level(1)?,
-        )
-        .map(drop)
+        let y = x.mul(&x, &rk)?.add(&x)?.rotate_rows(1, &keys)?.mul_plain(&prepared)?;
+        sk.decrypt(&y.add_plain(&plain)?.square(&rk)?.neg()?.switch_to_level(1)?).map(drop)
     };
     (0..10).try_for_each(|_| ten_operations())?;
     let region = Region::new(HEAP);
     (0..1000).try_for_each(|_| ten_operations())?;
     let change = region.change();
-    assert!(
-        change.bytes_allocated < change.bytes_deallocated + 8 * DEGREE,
-        "{change:?}"
-    );
+    assert!(change.bytes_allocated < change.bytes_deallocated + 8 * DEGREE, "{change:?}");
     // Each round's plaintext is new, and all else that it allocates is smaller than one more.
     assert!(change.bytes_allocated < 1000 * 2 * 8 * DEGREE, "{change:?}");
     Ok(())
@@ -70,19 +50,12 @@ fn oversized_claims_are_refused_before_any_large_allocation(
     let sealed = |part: &[u8]| [part, &crc32fast::hash(part).to_le_bytes()].concat();
     let claiming = |bytes: &[u8], len: u64| sealed(&[&bytes[..16], &len.to_le_bytes()].concat());
     let counting = |bytes: &[u8]| {
-        [
-            &bytes[..28],
-            &sealed(&[&[0, 0, 0, 1], &bytes[32..bytes.len() - 4]].concat()),
-        ]
-        .concat()
+        [&bytes[..28], &sealed(&[&[0, 0, 0, 1], &bytes[32..bytes.len() - 4]].concat())].concat()
     };
     let x = sk.encrypt(&ctx.encode_slots(&[1])?)?;
     let (single, params) = (x.to_bytes()?, ctx.params().to_bytes()?);
     let batch = CiphertextBatch::new(&[x])?.to_bytes()?;
-    let (many, keys) = (
-        counting(&batch),
-        counting(&sk.rotation_keys(&[])?.to_bytes()?),
-    );
+    let (many, keys) = (counting(&batch), counting(&sk.rotation_keys(&[])?.to_bytes()?));
     let endless = || std::io::repeat(0);
 
     let region = Region::new(HEAP);
@@ -96,10 +69,6 @@ fn oversized_claims_are_refused_before_any_large_allocation(
     ] {
         assert_eq!(result.unwrap_err().kind(), ErrorKind::InvalidData);
     }
-    assert!(
-        region.change().bytes_allocated < 100_000,
-        "{:?}",
-        region.change()
-    );
+    assert!(region.change().bytes_allocated < 100_000, "{:?}", region.change());
     Ok(())
 }

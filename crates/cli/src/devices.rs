@@ -13,10 +13,6 @@ pub fn run() -> Result<()> {
 
 /// The hardware in words, marked if software stands in for it.
 pub fn describe(device: &Device) -> String {
-    let mark = if device.info().simulated {
-        " (simulated)"
-    } else {
-        ""
-    };
+    let mark = if device.info().simulated { " (simulated)" } else { "" };
     format!("{}{mark}", device.info().description)
 }

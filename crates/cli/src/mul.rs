@@ -57,18 +57,14 @@ pub fn run(args: &Args) -> Result<()> {
             ))
         })?,
     };
-    let product = ring
-        .poly(&a.residues(q, n))?
-        .mul(&ring.poly(&b.residues(q, n))?)?;
+    let product = ring.poly(&a.residues(q, n))?.mul(&ring.poly(&b.residues(q, n))?)?;
     output::write_lines(args.output.path.as_deref(), &product.to_vec()?[..length])
 }
 
 /// The degree of the ring, and the number of coefficients in the product.
 fn sizes(args: &Args, a: &Coefficients, b: &Coefficients) -> Result<(usize, usize)> {
     if args.wrap == Wrap::None {
-        let length = a
-            .length(args.degree)?
-            .saturating_add(b.length(args.degree)? - 1);
+        let length = a.length(args.degree)?.saturating_add(b.length(args.degree)? - 1);
         // Nothing wraps in a ring that holds the whole product.
         let n = length.checked_next_power_of_two().unwrap_or(length);
         return Ok((n.max(2), length));

@@ -32,9 +32,7 @@ impl ModulusOption {
     pub fn word(&self) -> Result<u64> {
         u64::try_from(&self.modulus).map_err(|_| {
             let bits = self.modulus.bits();
-            Failure::new(format!(
-                "the modulus has {bits} bits: it may have at most 62"
-            ))
+            Failure::new(format!("the modulus has {bits} bits: it may have at most 62"))
         })
     }
 }

@@ -69,7 +69,5 @@ fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io:
     }
     write(new.as_file_mut())?;
     new.as_file().sync_all()?;
-    new.persist(&target)
-        .map(drop)
-        .map_err(|failed| failed.error)
+    new.persist(&target).map(drop).map_err(|failed| failed.error)
 }

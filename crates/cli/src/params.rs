@@ -60,19 +60,13 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         format!("none: they need a prime that is 1 mod {}", 2 * degree)
     };
-    let (bits, limit) = (
-        params.total_modulus_bits(),
-        security.max_modulus_bits(degree),
-    );
+    let (bits, limit) = (params.total_modulus_bits(), security.max_modulus_bits(degree));
     let depth = args.depth.unwrap_or_else(|| params.depth());
     let mut rows = vec![
         ("degree", degree.to_string()),
         ("plain modulus", params.plain_modulus().to_string()),
         ("slots", slots),
-        (
-            "depth",
-            format!("{depth}, failing with probability at most 2^-40"),
-        ),
+        ("depth", format!("{depth}, failing with probability at most 2^-40")),
         ("modulus", format!("{bits} bits")),
         ("security", format!("{security}, which allows {limit} bits")),
         ("primes", list(params.primes())),
@@ -80,15 +74,9 @@ pub fn run(args: &Args) -> Result<()> {
         ("key-switch digits", params.digit_count().to_string()),
     ];
     rows.extend(
-        params
-            .stored_sizes()
-            .into_iter()
-            .map(|(name, len)| (name, format!("{len} bytes"))),
+        params.stored_sizes().into_iter().map(|(name, len)| (name, format!("{len} bytes"))),
     );
-    let lines: Vec<_> = rows
-        .iter()
-        .map(|(name, value)| format!("{name:<25} {value}"))
-        .collect();
+    let lines: Vec<_> = rows.iter().map(|(name, value)| format!("{name:<25} {value}")).collect();
     output::write_lines(None, &lines)
 }
 
@@ -109,30 +97,18 @@ fn plan(args: &Args) -> Result<Params> {
         Level::Legacy128 => Security::Legacy128,
     });
     set(builder, args.plain_modulus, ParamsBuilder::plain_modulus);
-    set(
-        builder,
-        args.slot_prime_bits,
-        ParamsBuilder::slot_prime_bits,
-    );
+    set(builder, args.slot_prime_bits, ParamsBuilder::slot_prime_bits);
     set(builder, args.depth, ParamsBuilder::depth);
     set(builder, args.additions, ParamsBuilder::additions);
     set(builder, args.plain_products, ParamsBuilder::plain_products);
     set(builder, args.rotations, ParamsBuilder::rotations);
     set(builder, args.slots, ParamsBuilder::slots);
     set(builder, args.degree, ParamsBuilder::degree);
-    set(
-        builder,
-        args.total_modulus_bits,
-        ParamsBuilder::total_modulus_bits,
-    );
+    set(builder, args.total_modulus_bits, ParamsBuilder::total_modulus_bits);
     Ok(builder.build()?)
 }
 
 fn list(primes: &[u64]) -> String {
     let words: Vec<_> = primes.iter().map(u64::to_string).collect();
-    if words.is_empty() {
-        "none".to_owned()
-    } else {
-        words.join(" ")
-    }
+    if words.is_empty() { "none".to_owned() } else { words.join(" ") }
 }

@@ -13,10 +13,7 @@ struct Status {
     drawn: usize,
 }
 
-static STATUS: Mutex<Status> = Mutex::new(Status {
-    step: String::new(),
-    drawn: 0,
-});
+static STATUS: Mutex<Status> = Mutex::new(Status { step: String::new(), drawn: 0 });
 
 fn status() -> MutexGuard<'static, Status> {
     STATUS.lock().unwrap_or_else(PoisonError::into_inner)

@@ -32,23 +32,15 @@ impl Desk {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ringmill"));
-        command
-            .args(line.split_whitespace())
-            .current_dir(self.0.path());
-        command
-            .env_remove("RINGMILL_DEVICE")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("RINGMILL_DEVICE").stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     #[track_caller]
     fn prints(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{line}: {output:?}"
-        );
+        assert!(output.status.success() && output.stderr.is_empty(), "{line}: {output:?}");
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -57,10 +49,7 @@ impl Desk {
         let output = self.command(line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(status), "{line}: {message}");
-        assert!(
-            message.contains(cause) && output.stdout.is_empty(),
-            "{line}: {output:?}"
-        );
+        assert!(message.contains(cause) && output.stdout.is_empty(), "{line}: {output:?}");
     }
 }
 
@@ -91,14 +80,8 @@ fn the_samples_multiply_as_by_schoolbook_under_each_wrap() {
         ("--degree 2048", 2048, -1),
         ("--device reference", 1024, -1),
     ] {
-        let printed = desk.prints(&format!(
-            "mul a.txt b.txt --modulus {SAMPLE_PRIME} {options}"
-        ));
-        assert_eq!(
-            numbers(&printed),
-            schoolbook(&a, &b, n, sign, SAMPLE_PRIME),
-            "{options}"
-        );
+        let printed = desk.prints(&format!("mul a.txt b.txt --modulus {SAMPLE_PRIME} {options}"));
+        assert_eq!(numbers(&printed), schoolbook(&a, &b, n, sign, SAMPLE_PRIME), "{options}");
     }
 }
 
@@ -107,10 +90,7 @@ fn an_unwrapped_product_takes_any_lengths_and_values() {
     let desk = Desk::new();
     // 17 · 2^64 + 3.
     desk.write("wide", "0x110000000000000003");
-    assert_eq!(
-        desk.prints("mul wide small-b.txt --modulus 0x11 --wrap none"),
-        "15\n16\n4\n7\n"
-    );
+    assert_eq!(desk.prints("mul wide small-b.txt --modulus 0x11 --wrap none"), "15\n16\n4\n7\n");
     assert_eq!(desk.prints("mul wide wide --modulus 17 --wrap none"), "9\n");
 }
 
@@ -120,14 +100,8 @@ fn the_transform_evaluates_at_odd_powers_of_the_smallest_root_and_inverts() {
     desk.prints("ntt small-a.txt --modulus 17 -o spectrum");
     // 2 has order 8 modulo 17.
     let value = |x: i128| (1 + 2 * x + 3 * x * x + 4 * x * x * x) % 17;
-    assert_eq!(
-        numbers(&desk.read("spectrum")),
-        [1, 5, 3, 7].map(|e| value(1 << e))
-    );
-    assert_eq!(
-        desk.prints("ntt spectrum --modulus 17 --inverse"),
-        "1\n2\n3\n4\n"
-    );
+    assert_eq!(numbers(&desk.read("spectrum")), [1, 5, 3, 7].map(|e| value(1 << e)));
+    assert_eq!(desk.prints("ntt spectrum --modulus 17 --inverse"), "1\n2\n3\n4\n");
 }
 
 #[test]
@@ -135,18 +109,10 @@ fn a_dash_reads_standard_input_and_a_title_gets_a_note() {
     let desk = Desk::new();
     let mut command = desk.command("mul - small-a.txt --modulus 17 --degree 4");
     let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(b"Just x\n0 1")
-        .unwrap();
+    child.stdin.take().unwrap().write_all(b"Just x\n0 1").unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.stdout, b"13\n1\n2\n3\n");
-    assert_eq!(
-        output.stderr,
-        b"note: standard input:1: skipped the title `Just x`\n"
-    );
+    assert_eq!(output.stderr, b"note: standard input:1: skipped the title `Just x`\n");
 }
 
 #[test]
@@ -155,39 +121,21 @@ fn bad_input_exits_1_with_its_cause() {
     desk.write("typo", "1\n2\nthree\n4\n");
     desk.write("three", "1 2 3");
     for (line, cause) in [
-        (
-            "mul typo a.txt --modulus 17",
-            "typo:3: `three` is not an integer",
-        ),
+        ("mul typo a.txt --modulus 17", "typo:3: `three` is not an integer"),
         ("mul absent a.txt --modulus 17", "cannot read absent"),
         ("mul three a.txt --modulus 17", "one length"),
         ("mul three three --modulus 17", "--degree 4"),
-        (
-            "mul three three --modulus 17 --degree 2",
-            "more than --degree 2",
-        ),
+        ("mul three three --modulus 17 --degree 2", "more than --degree 2"),
         ("mul three three --modulus 17 --degree 6", "power of two"),
-        (
-            "mul three three --modulus 17 --degree 4294967296",
-            "1048576",
-        ),
-        (
-            "mul three three --modulus 17 --degree 18446744073709551615 --wrap none",
-            "1048576",
-        ),
+        ("mul three three --modulus 17 --degree 4294967296", "1048576"),
+        ("mul three three --modulus 17 --degree 18446744073709551615 --wrap none", "1048576"),
         ("mul a.txt b.txt --modulus 17", "12289"),
         ("mul a.txt b.txt --modulus 2049", "not prime"),
         ("mul a.txt b.txt --modulus 0", "too small"),
         ("mul a.txt b.txt --modulus 0xffffffff00000001", "64 bits"),
         ("mul a.txt b.txt --modulus 0x100000000000000001", "69 bits"),
-        (
-            "mul a.txt b.txt --modulus 12289 --device abacus",
-            "reference",
-        ),
-        (
-            "mul a.txt b.txt --modulus 12289 -o absent/out",
-            "cannot write absent/out",
-        ),
+        ("mul a.txt b.txt --modulus 12289 --device abacus", "reference"),
+        ("mul a.txt b.txt --modulus 12289 -o absent/out", "cannot write absent/out"),
         ("ntt three --modulus 17", "power of two"),
     ] {
         desk.fails(line, 1, cause);
@@ -200,11 +148,7 @@ fn bad_usage_exits_2() {
     desk.fails("", 2, "Usage");
     desk.fails("mul a.txt b.txt", 2, "--modulus");
     desk.fails("mul a.txt b.txt --modulus 1.5", 2, "expected digits");
-    desk.fails(
-        "mul a.txt b.txt --modulus 17 --wrap twisted",
-        2,
-        "negacyclic",
-    );
+    desk.fails("mul a.txt b.txt --modulus 17 --wrap twisted", 2, "negacyclic");
     desk.fails("mul - - --modulus 17", 2, "only once");
 }
 
@@ -213,11 +157,7 @@ fn the_output_file_is_replaced_only_on_success() {
     let desk = Desk::new();
     let files = || fs::read_dir(desk.0.path()).unwrap().count();
     let (before, old) = (files(), desk.read("small-a.txt"));
-    desk.fails(
-        "mul small-a.txt small-a.txt --modulus 15 -o small-a.txt",
-        1,
-        "not prime",
-    );
+    desk.fails("mul small-a.txt small-a.txt --modulus 15 -o small-a.txt", 1, "not prime");
     assert_eq!(desk.read("small-a.txt"), old);
     desk.prints("mul small-a.txt small-a.txt --modulus 17 -o small-a.txt");
     assert_eq!(
@@ -238,10 +178,7 @@ fn the_output_keeps_its_link_and_its_mode() {
     symlink("file", &link).unwrap();
     desk.prints("ntt small-a.txt --modulus 17 -o link");
     assert!(link.is_symlink());
-    assert_eq!(
-        desk.read("file"),
-        desk.prints("ntt small-a.txt --modulus 17")
-    );
+    assert_eq!(desk.read("file"), desk.prints("ntt small-a.txt --modulus 17"));
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
@@ -249,16 +186,10 @@ fn the_output_keeps_its_link_and_its_mode() {
 fn a_closed_pipe_ends_the_command_quietly() {
     let desk = Desk::new();
     // More output than a pipe holds.
-    let mut child = (desk
-        .command("ntt a.txt --modulus 998244353 --degree 65536")
-        .spawn())
-    .unwrap();
+    let mut child = (desk.command("ntt a.txt --modulus 998244353 --degree 65536").spawn()).unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.success() && output.stderr.is_empty(),
-        "{output:?}"
-    );
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]
@@ -269,21 +200,9 @@ fn auto_follows_the_environment() {
         command.env("RINGMILL_DEVICE", name).output().unwrap()
     };
     let (known, unknown) = (check("reference"), check("abacus"));
-    assert!(
-        known.status.success() && known.stdout.starts_with(b"reference:"),
-        "{known:?}"
-    );
-    assert!(
-        unknown
-            .stderr
-            .starts_with(b"error: RINGMILL_DEVICE=abacus: no device"),
-        "{unknown:?}"
-    );
-    assert!(
-        desk.prints("devices")
-            .lines()
-            .any(|line| line.starts_with("reference "))
-    );
+    assert!(known.status.success() && known.stdout.starts_with(b"reference:"), "{known:?}");
+    assert!(unknown.stderr.starts_with(b"error: RINGMILL_DEVICE=abacus: no device"), "{unknown:?}");
+    assert!(desk.prints("devices").lines().any(|line| line.starts_with("reference ")));
 }
 
 #[test]
@@ -291,14 +210,8 @@ fn params_prints_the_plan_that_the_manual_shows_or_says_why_there_is_none() {
     let desk = Desk::new();
     let line = "params --plain-modulus 65537 --depth 3";
     let session = format!("$ ringmill {line}\n{}```", desk.prints(line));
-    assert!(
-        include_str!("../../../docs/cli.md").contains(&session),
-        "{session}"
-    );
-    assert!(
-        desk.prints("params -t 2 -d 1 --security 256")
-            .contains("none: they need a prime")
-    );
+    assert!(include_str!("../../../docs/cli.md").contains(&session), "{session}");
+    assert!(desk.prints("params -t 2 -d 1 --security 256").contains("none: they need a prime"));
     desk.fails("params -t 65537 --depth 90", 1, "depth 90 is out of reach");
     desk.fails("params -t 1000 --depth 1 --slots 8", 1, "The nearest prime");
     desk.fails("params -t 1 --depth 1", 1, "at least 2");
@@ -310,22 +223,14 @@ fn the_benchmark_gives_each_operation_as_a_table_or_as_json() {
     let desk = Desk::new();
     let table = desk.prints("bench --only transforms --max-degree 2048 --milliseconds 1");
     let rows = table.lines().filter(|line| line.starts_with("forward "));
-    let degrees: Vec<_> = rows
-        .filter_map(|row| row.split_whitespace().nth(1))
-        .collect();
+    let degrees: Vec<_> = rows.filter_map(|row| row.split_whitespace().nth(1)).collect();
     assert_eq!(degrees, ["1024", "2048"], "{table}");
 
     let json = desk.prints("bench --json --only bfv --max-degree 4096 --milliseconds 0");
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     let rows = json["bfv"].as_array().unwrap();
-    assert!(
-        rows.iter().any(|row| row["operation"] == "relinearize"),
-        "{json}"
-    );
-    assert!(
-        rows.iter().all(|row| row["device_us"].as_f64() > Some(0.0)),
-        "{json}"
-    );
+    assert!(rows.iter().any(|row| row["operation"] == "relinearize"), "{json}");
+    assert!(rows.iter().all(|row| row["device_us"].as_f64() > Some(0.0)), "{json}");
     assert_eq!(json["transforms"], serde_json::json!([]));
 }
 
@@ -333,21 +238,10 @@ fn the_benchmark_gives_each_operation_as_a_table_or_as_json() {
 fn a_gpu_that_is_not_there_is_an_error_that_says_what_to_do() {
     let desk = Desk::new();
     for device in ["cuda:99", "opencl:99"] {
-        let output = desk
-            .command(&format!("check --device {device}"))
-            .output()
-            .unwrap();
+        let output = desk.command(&format!("check --device {device}")).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        let advice = [
-            "install",
-            "nvidia-smi",
-            "--features opencl",
-            "Those present",
-        ];
-        assert!(
-            advice.iter().any(|advice| message.contains(advice)),
-            "{message}"
-        );
+        let advice = ["install", "nvidia-smi", "--features opencl", "Those present"];
+        assert!(advice.iter().any(|advice| message.contains(advice)), "{message}");
         assert_eq!(output.status.code(), Some(1));
     }
 }

@@ -45,13 +45,7 @@ pub(crate) fn cases(degree: usize, worst: bool) -> impl Strategy<Value = Case> {
     let margins = proptest::bool::weighted(if degree <= 1 << 16 { 0.7 } else { 0.0 });
     let (pattern, seed) = (proptest::sample::select(patterns), any::<u64>().no_shrink());
     (1..=batch, 1..=limbs, margins, pattern, seed).prop_map(
-        |(batch, limbs, margins, pattern, seed)| Case {
-            batch,
-            limbs,
-            margins,
-            pattern,
-            seed,
-        },
+        |(batch, limbs, margins, pattern, seed)| Case { batch, limbs, margins, pattern, seed },
     )
 }
 

@@ -58,9 +58,6 @@ impl fmt::Display for Report {
         }
         let (device, seed, checks) = (&self.device, self.seed, self.outcomes.len());
         let passed = checks - self.failures().count();
-        write!(
-            f,
-            "{device}: {passed} of {checks} checks passed, with seed {seed}"
-        )
+        write!(f, "{device}: {passed} of {checks} checks passed, with seed {seed}")
     }
 }

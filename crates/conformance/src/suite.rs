@@ -90,31 +90,15 @@ impl Suite {
 
     fn run_check(&self, check: &Check, device: &Device, progress: &mut dyn FnMut(&str)) -> Outcome {
         let info = device.info();
-        let smallest = self
-            .min_degree
-            .min(1 << 30)
-            .max(info.min_degree)
-            .next_power_of_two();
+        let smallest = self.min_degree.min(1 << 30).max(info.min_degree).next_power_of_two();
         let degrees = smallest..=1 << self.max_degree.min(info.max_degree).max(1).ilog2();
-        let mut outcome = Outcome {
-            check: check.name,
-            cases: 0,
-            max_degree: 0,
-            failure: None,
-        };
-        let mut seeds = Dice(
-            check
-                .name
-                .bytes()
-                .fold(self.seed, |s, b| s.rotate_left(7) ^ u64::from(b)),
-        );
+        let mut outcome = Outcome { check: check.name, cases: 0, max_degree: 0, failure: None };
+        let mut seeds =
+            Dice(check.name.bytes().fold(self.seed, |s, b| s.rotate_left(7) ^ u64::from(b)));
         for setting in settings(self.effort, check.scope, degrees, info.max_modulus_bits) {
             progress(&format!("{} at n = {}", check.name, setting.degree));
             // The worst case for lazy bounds runs beside every drawn one, short of the largest sizes.
-            for worst in [false, true]
-                .into_iter()
-                .filter(|&w| !w || setting.degree <= 1 << 16)
-            {
+            for worst in [false, true].into_iter().filter(|&w| !w || setting.degree <= 1 << 16) {
                 let mut runner = TestRunner::new(Config {
                     cases: 1,
                     failure_persistence: None,
@@ -125,8 +109,7 @@ impl Suite {
                 let ran = std::cell::Cell::new(false);
                 let verdict = runner.run(&cases(setting.degree, worst), |case| {
                     ran.set(
-                        self.compare(check, device, setting, &case)
-                            .map_err(TestCaseError::fail)?,
+                        self.compare(check, device, setting, &case).map_err(TestCaseError::fail)?,
                     );
                     Ok(())
                 });
@@ -183,10 +166,7 @@ impl Suite {
         let choices = expected.choices.join(", ");
         ended.map_err(|error| format!("the reference failed: {error}; {choices}"))?;
         let contenders = [("", device), ("with the default composite, ", &unfused)];
-        for (which, contender) in contenders
-            .into_iter()
-            .take(1 + usize::from(check.composite))
-        {
+        for (which, contender) in contenders.into_iter().take(1 + usize::from(check.composite)) {
             let (ended, trial) = run(contender);
             ended.map_err(|error| format!("{which}{error}; {choices}"))?;
             for ((name, got), (_, wanted)) in trial.results.iter().zip(&expected.results) {

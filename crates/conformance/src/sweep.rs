@@ -61,11 +61,7 @@ pub(crate) fn settings(
 ) -> Vec<Setting> {
     let widest = Primes::Below(max_bits);
     let mut chosen = vec![(64, widest), (32, Primes::Mixed(1))];
-    let edges = || {
-        EDGES
-            .iter()
-            .flat_map(|&bits| [Primes::Below(bits), Primes::Above(bits)])
-    };
+    let edges = || EDGES.iter().flat_map(|&bits| [Primes::Below(bits), Primes::Above(bits)]);
     if scope != Scope::Accumulators {
         chosen.extend([(2, Primes::Above(1)), (256, Primes::Mixed(0))]);
     }
@@ -122,11 +118,7 @@ impl Primes {
                 |k: u64| Some(k * order + 1).filter(|p| !found.contains(p) && is_prime(*p));
             let below = || (1..start).rev().find_map(new_prime);
             let above = || (start..end).find_map(new_prime);
-            let prime = if upward {
-                above().or_else(below)
-            } else {
-                below().or_else(above)
-            };
+            let prime = if upward { above().or_else(below) } else { below().or_else(above) };
             found.extend(prime);
         }
         found

@@ -139,19 +139,11 @@ impl Trial<'_> {
         let mut words = self.patterned(above, &moduli_and_margins, Pattern::Random);
         words.extend(self.patterned(polys, &moduli_and_margins, pattern));
         words.extend(self.patterned(below, &moduli_and_margins, Pattern::Random));
-        let shape = [
-            above + polys + below,
-            moduli_and_margins.len(),
-            self.setting.degree,
-        ];
+        let shape = [above + polys + below, moduli_and_margins.len(), self.setting.degree];
         let secret = self.dice.below(8) == 0;
         let mut buffer = Buffer::allocate(self.device, shape, secret)?;
         self.device.upload(buffer.view_mut()?, &words)?;
-        Ok(Operand {
-            buffer,
-            polys: above..above + polys,
-            limbs: left..left + moduli.len(),
-        })
+        Ok(Operand { buffer, polys: above..above + polys, limbs: left..left + moduli.len() })
     }
 
     /// An output, and the input of an operation that may also work in place.
@@ -160,10 +152,7 @@ impl Trial<'_> {
             return Ok((self.input(self.case.batch, moduli)?, None));
         }
         let polys = self.broadcast();
-        Ok((
-            self.output(self.case.batch, moduli)?,
-            Some(self.input(polys, moduli)?),
-        ))
+        Ok((self.output(self.case.batch, moduli)?, Some(self.input(polys, moduli)?)))
     }
 
     /// Downloads whole buffers, so that a write outside the output's view or to an input shows.

@@ -103,11 +103,7 @@ impl Backend for Broken {
             Bug::IgnoresWhereTheRingStarts => call.ring.first_limb() > 0,
             _ => false,
         };
-        if struck {
-            self.sound.backend().inverse(call)
-        } else {
-            self.sound.backend().forward(call)
-        }
+        if struck { self.sound.backend().inverse(call) } else { self.sound.backend().forward(call) }
     }
 
     fn inverse(&self, call: Unary<'_>) -> Result<()> {
@@ -122,9 +118,7 @@ impl Backend for Broken {
         let words = call.out.into_storage::<Vec<u64>>()?;
         for (poly, limb) in layout.rows() {
             let q = call.ring.modulus(limb).value();
-            words[layout.row(poly, limb)]
-                .iter_mut()
-                .for_each(|x| *x = q - *x);
+            words[layout.row(poly, limb)].iter_mut().for_each(|x| *x = q - *x);
         }
         Ok(())
     }
@@ -171,11 +165,7 @@ impl Backend for Broken {
             Bug::WrongForManySources => sources.len() > 32,
             _ => false,
         };
-        if struck {
-            spoil(call.out)
-        } else {
-            self.sound.backend().convert(call)
-        }
+        if struck { spoil(call.out) } else { self.sound.backend().convert(call) }
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -193,10 +183,7 @@ impl Backend for Broken {
             for (k, out) in words[layout.row(poly, limb)].iter_mut().enumerate() {
                 let word = |view| u128::from(row(view, poly, limb)[k]);
                 let products = call.terms.iter().map(|&(a, b)| word(a) * word(b));
-                *out = call
-                    .ring
-                    .modulus(limb)
-                    .reduce_wide(products.fold(0, u128::wrapping_add));
+                *out = call.ring.modulus(limb).reduce_wide(products.fold(0, u128::wrapping_add));
             }
         }
         Ok(())
@@ -224,19 +211,10 @@ fn info() -> DeviceInfo {
 #[test]
 fn a_sound_backend_passes_within_its_stated_limits() {
     let mut narrow = info();
-    (
-        narrow.min_degree,
-        narrow.max_degree,
-        narrow.max_modulus_bits,
-    ) = (16, 128, 28);
-    let report = Suite::new()
-        .effort(Effort::Light)
-        .run(&device(Bug::None, narrow));
+    (narrow.min_degree, narrow.max_degree, narrow.max_modulus_bits) = (16, 128, 28);
+    let report = Suite::new().effort(Effort::Light).run(&device(Bug::None, narrow));
     assert!(report.passed(), "{report}");
-    assert!(
-        report.outcomes.iter().all(|outcome| outcome.cases >= 4),
-        "{report}"
-    );
+    assert!(report.outcomes.iter().all(|outcome| outcome.cases >= 4), "{report}");
 }
 
 #[test]
@@ -286,15 +264,8 @@ fn a_run_that_checks_nothing_does_not_pass() {
 #[test]
 fn one_seed_always_draws_the_same_cases() {
     let broken = device(Bug::WrongInPlace, info());
-    let run = |seed| {
-        Suite::new()
-            .seed(seed)
-            .only(&["forward"])
-            .run(&broken)
-            .outcomes
-            .remove(0)
-            .failure
-    };
+    let run =
+        |seed| Suite::new().seed(seed).only(&["forward"]).run(&broken).outcomes.remove(0).failure;
     assert_eq!(run(1), run(1));
     assert_ne!(run(1), run(2));
 }

@@ -40,11 +40,7 @@ pub fn ordinal(name: &str, family: &str, count: usize) -> Result<usize> {
 impl<D: Driver> Gpu<D> {
     /// A device that `open` opens. If that fails, the next use tries again.
     pub fn new(info: DeviceInfo, open: impl Fn() -> Result<D> + Send + 'static) -> Self {
-        Self {
-            info,
-            open: Mutex::new(Box::new(open)),
-            session: OnceLock::new(),
-        }
+        Self { info, open: Mutex::new(Box::new(open)), session: OnceLock::new() }
     }
 
     /// The open device, unless it has failed.
@@ -120,9 +116,7 @@ fn scratch(ring: &RingPlan, polys: usize, limbs: usize) -> Result<Buffer> {
 
 /// Room to bring `polys` polynomials to coefficient form, unless they are in it.
 fn for_coefficients(ring: &RingPlan, polys: usize, form: Form) -> Result<Option<Buffer>> {
-    (form == Form::Eval)
-        .then(|| scratch(ring, polys, ring.limbs()))
-        .transpose()
+    (form == Form::Eval).then(|| scratch(ring, polys, ring.limbs())).transpose()
 }
 
 fn room<M: Any>(buffer: &mut Buffer) -> Result<Operand<'_, M>> {
@@ -130,10 +124,7 @@ fn room<M: Any>(buffer: &mut Buffer) -> Result<Operand<'_, M>> {
 }
 
 fn pairs<'a, M: Any>(terms: &[(View<'a>, View<'a>)]) -> Result<Vec<[Operand<'a, M>; 2]>> {
-    (terms
-        .iter()
-        .map(|&(a, b)| Ok([Operand::input(a)?, Operand::input(b)?])))
-    .collect()
+    (terms.iter().map(|&(a, b)| Ok([Operand::input(a)?, Operand::input(b)?]))).collect()
 }
 
 fn switch<'a, M: Any>(
@@ -163,10 +154,7 @@ impl<D: Driver> Backend for Gpu<D> {
 
     fn plan_ring(&self, transforms: &[TransformSpec]) -> Result<Box<Opaque>> {
         let (session, degree) = (self.session()?, transforms[0].degree());
-        let (passes, each) = (
-            session.limits.passes(degree.ilog2()),
-            tables::prime_words(degree),
-        );
+        let (passes, each) = (session.limits.passes(degree.ilog2()), tables::prime_words(degree));
         let memory = session.driver.allocate(each * transforms.len())?;
         for (limb, transform) in transforms.iter().enumerate() {
             session.upload(
@@ -180,22 +168,17 @@ impl<D: Driver> Backend for Gpu<D> {
     }
 
     fn plan_conversion(&self, conversion: &Conversion) -> Result<Box<Opaque>> {
-        Ok(Box::new(
-            self.session()?
-                .upload_table(&tables::conversion(conversion))?,
-        ))
+        Ok(Box::new(self.session()?.upload_table(&tables::conversion(conversion))?))
     }
 
     fn upload(&self, out: ViewMut<'_>, words: &[u64]) -> Result<()> {
         let (runs, secret) = (staging::runs(out.layout()), out.as_view().is_secret());
-        self.session()?
-            .upload(out.into_storage()?, runs, words, secret)
+        self.session()?.upload(out.into_storage()?, runs, words, secret)
     }
 
     fn download(&self, input: View<'_>, words: &mut [u64]) -> Result<()> {
         let (runs, secret) = (staging::runs(input.layout()), input.is_secret());
-        self.session()?
-            .download(input.storage()?, runs, words, secret)
+        self.session()?.download(input.storage()?, runs, words, secret)
     }
 
     fn copy(&self, out: ViewMut<'_>, input: View<'_>) -> Result<()> {
@@ -218,13 +201,9 @@ impl<D: Driver> Backend for Gpu<D> {
     }
 
     fn negate(&self, call: Unary<'_>) -> Result<()> {
-        self.unary(
-            call.ring,
-            (call.out, call.input),
-            |plan, primes, out, input| {
-                plan.pointwise(Operation::Negate, primes, out, None, input);
-            },
-        )
+        self.unary(call.ring, (call.out, call.input), |plan, primes, out, input| {
+            plan.pointwise(Operation::Negate, primes, out, None, input);
+        })
     }
 
     fn add(&self, call: Binary<'_>) -> Result<()> {
@@ -246,23 +225,14 @@ impl<D: Driver> Backend for Gpu<D> {
     fn scale(&self, call: Scale<'_>) -> Result<()> {
         let out = Operand::output(call.out)?;
         self.run(|plan| {
-            plan.scale(
-                call.ring,
-                (out, false),
-                (out.or(call.input)?, call.scalars),
-                None,
-            )
+            plan.scale(call.ring, (out, false), (out.or(call.input)?, call.scalars), None)
         })
     }
 
     fn automorphism(&self, call: Automorphism<'_>) -> Result<()> {
-        self.unary(
-            call.ring,
-            (call.out, Some(call.input)),
-            |plan, primes, out, input| {
-                plan.automorphism(primes, out, input, call.form, (call.element, call.shift));
-            },
-        )
+        self.unary(call.ring, (call.out, Some(call.input)), |plan, primes, out, input| {
+            plan.automorphism(primes, out, input, call.form, (call.element, call.shift));
+        })
     }
 
     fn convert(&self, call: Convert<'_>) -> Result<()> {
@@ -303,22 +273,15 @@ impl<D: Driver> Backend for Gpu<D> {
     fn tensor(&self, call: Tensor<'_>) -> Result<()> {
         let (ring, terms) = (&call.plan.ring, pairs(call.terms)?);
         let limbs = ring.limbs() + call.plan.auxiliary.limbs();
-        let largest = (terms.iter()).fold(0, |most, [a, b]| {
-            (a.layout.polys + b.layout.polys).max(most)
-        });
+        let largest =
+            (terms.iter()).fold(0, |most, [a, b]| (a.layout.polys + b.layout.polys).max(most));
         let mut extended = scratch(ring, largest, limbs)?;
         let mut sums = scratch(ring, call.out.layout().polys, limbs)?;
         let mut coefficients = for_coefficients(ring, largest, call.form)?;
         let rooms = [room(&mut extended)?, room(&mut sums)?];
         let coefficients = coefficients.as_mut().map(room).transpose()?;
         self.run(|plan| {
-            plan.tensor(
-                call.plan,
-                Operand::output(call.out)?,
-                &terms,
-                rooms,
-                coefficients,
-            )
+            plan.tensor(call.plan, Operand::output(call.out)?, &terms, rooms, coefficients)
         })
     }
 
@@ -342,10 +305,8 @@ impl<D: Driver> Backend for Gpu<D> {
         let mut sums = scratch(extended, 2 * batch, extended.limbs())?;
         let mut coefficients = for_coefficients(&call.plan.ring, batch, call.form)?;
         let source = self.digit_source(call.plan, call.input, &mut coefficients)?;
-        let (switch, digits) = (
-            switch(call.out, call.key, call.addend, call.form, &mut sums)?,
-            room(&mut digits)?,
-        );
+        let (switch, digits) =
+            (switch(call.out, call.key, call.addend, call.form, &mut sums)?, room(&mut digits)?);
         self.run(|plan| plan.key_switch(call.plan, switch, source, digits))
     }
 }

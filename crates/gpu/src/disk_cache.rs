@@ -22,11 +22,7 @@ fn hash(bytes: &[u8]) -> u64 {
 impl DiskCache {
     /// `RINGMILL_CACHE_DIR`, or `ringmill` in the user's cache folder. An empty value turns it off.
     pub fn from_environment() -> Self {
-        let absolute = |name| {
-            var_os(name)
-                .map(PathBuf::from)
-                .filter(|path| path.is_absolute())
-        };
+        let absolute = |name| var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let folder = match var_os("RINGMILL_CACHE_DIR") {
             Some(folder) => (!folder.is_empty()).then(|| folder.into()),
             None => (absolute("XDG_CACHE_HOME").or_else(|| absolute("LOCALAPPDATA")))
@@ -58,11 +54,7 @@ impl DiskCache {
     }
 
     fn path(&self, key: &str) -> Option<PathBuf> {
-        Some(
-            self.folder
-                .as_ref()?
-                .join(format!("{:016x}.kernel", hash(key.as_bytes()))),
-        )
+        Some(self.folder.as_ref()?.join(format!("{:016x}.kernel", hash(key.as_bytes()))))
     }
 }
 

@@ -20,18 +20,12 @@ type File = (&'static str, &'static str);
 
 macro_rules! kernel_file {
     ($name:literal, $extension:literal) => {
-        (
-            $name,
-            include_str!(concat!("../kernels/", $name, $extension)),
-        )
+        ($name, include_str!(concat!("../kernels/", $name, $extension)))
     };
 }
 
-const COMMON: [File; 3] = [
-    kernel_file!("prelude", ".h"),
-    kernel_file!("modular", ".h"),
-    kernel_file!("operands", ".h"),
-];
+const COMMON: [File; 3] =
+    [kernel_file!("prelude", ".h"), kernel_file!("modular", ".h"), kernel_file!("operands", ".h")];
 
 /// A kernel that works on tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,9 +89,7 @@ impl Kernel {
         use OnWords::{Automorphism, Convert, Copy, Digits, Dot, Extend, Pointwise, Scale};
         let conversions =
             (1..=MAX_SWEEP).flat_map(|width| [Convert(width), Extend(width), Digits(width)]);
-        let words = [Copy, Pointwise, Scale, Dot, Automorphism]
-            .into_iter()
-            .chain(conversions);
+        let words = [Copy, Pointwise, Scale, Dot, Automorphism].into_iter().chain(conversions);
         let mut all: Vec<Self> = words.map(|kernel| Self::on_words(kernel, limits)).collect();
         for pass in (1..=max_log_degree).flat_map(|log_degree| limits.passes(log_degree)) {
             let kernels: &[OnTiles] = match pass.log_columns {
@@ -146,10 +138,7 @@ impl Kernel {
     /// Its whole text, which is both CUDA C++ and OpenCL C.
     pub fn source(&self) -> String {
         let resident = REGISTER_FILE / self.registers() / self.threads();
-        let mut defines = vec![
-            ("THREADS", self.threads() as u32),
-            ("RESIDENT", resident as u32),
-        ];
+        let mut defines = vec![("THREADS", self.threads() as u32), ("RESIDENT", resident as u32)];
         let mut headers = COMMON.to_vec();
         match self.0 {
             Kind::Tiles(_, pass) => {

@@ -111,14 +111,8 @@ impl<'a, M> Launch<'a, M> {
 
     /// A `VIEW` that the kernel does not touch, but that must still be valid.
     pub fn unused(&mut self, operand: Operand<'a, M>) -> &mut Self {
-        let Layout {
-            offset,
-            stride,
-            polys,
-            ..
-        } = operand.layout;
-        self.table(operand.memory)
-            .words(&[offset, stride, polys].map(|field| field as u64))
+        let Layout { offset, stride, polys, .. } = operand.layout;
+        self.table(operand.memory).words(&[offset, stride, polys].map(|field| field as u64))
     }
 
     /// A `VIEW` that the kernel touches only if it is present. `stand_in` fills its place.
@@ -145,9 +139,7 @@ impl<'a, M> Launch<'a, M> {
 
     /// A struct of `u32`.
     pub fn numbers(&mut self, fields: &[usize]) -> &mut Self {
-        let bytes = fields
-            .iter()
-            .flat_map(|&field| (field as u32).to_le_bytes());
+        let bytes = fields.iter().flat_map(|&field| (field as u32).to_le_bytes());
         self.arguments.push(Argument::Value(bytes.collect()));
         self
     }

@@ -52,9 +52,8 @@ impl Limits {
     /// The passes of the forward transform, in order: any over columns, then one over contiguous words.
     pub(crate) fn passes(&self, log_degree: u32) -> Vec<Pass> {
         let max_threads = self.threads.ilog2().min(MAX_LOG_THREADS);
-        let max_tile = ((self.shared_bytes / 8).ilog2())
-            .min(max_threads + MAX_LOG_RADIX)
-            .min(MAX_LOG_TILE);
+        let max_tile =
+            ((self.shared_bytes / 8).ilog2()).min(max_threads + MAX_LOG_RADIX).min(MAX_LOG_TILE);
         let max_stages = max_tile - MIN_LOG_COLUMNS;
         let last = if log_degree <= max_tile {
             log_degree
@@ -75,12 +74,7 @@ impl Limits {
             let stages = (early - depth).div_ceil(passes_left);
             let log_radix = stages.min(MAX_LOG_RADIX);
             let to_fill_a_block = (block(log_radix) + log_radix).saturating_sub(stages);
-            passes.push(pass(
-                depth,
-                stages,
-                to_fill_a_block.max(MIN_LOG_COLUMNS),
-                log_radix,
-            ));
+            passes.push(pass(depth, stages, to_fill_a_block.max(MIN_LOG_COLUMNS), log_radix));
             depth += stages;
         }
         // Radix 8 leaves the fused kernels their registers; 16 only where 8 needs too many threads.
@@ -118,11 +112,7 @@ mod tests {
     fn passes_cover_every_stage_within_any_limits() {
         for threads in [32, 64, 100, 256, 448, 1024, 4096] {
             for shared_bytes in [4096, 16384, 32768, 49152, 1 << 21] {
-                let limits = Limits {
-                    threads,
-                    shared_bytes,
-                    blocks: 1,
-                };
+                let limits = Limits { threads, shared_bytes, blocks: 1 };
                 for log_degree in 1..=20 {
                     let mut done = 0;
                     for pass in limits.passes(log_degree) {

@@ -47,10 +47,7 @@ impl<D: Driver> Session<D> {
         let kernels = plan.launches.iter().map(|launch| self.prepare(launch));
         let kernels = kernels.collect::<Result<Vec<_>>>()?;
         for (index, (launch, kernel)) in plan.launches.iter().zip(kernels).enumerate() {
-            match self
-                .driver
-                .launch(&kernel, launch.blocks, &launch.arguments)
-            {
+            match self.driver.launch(&kernel, launch.blocks, &launch.arguments) {
                 // Nothing has been written yet, so the device is as it was.
                 Err(error) if index == 0 && error.kind() == ErrorKind::OutOfMemory => {
                     return Err(error);
@@ -76,10 +73,7 @@ impl<D: Driver> Session<D> {
         }
         // Other threads go on meanwhile. If two compile the same kernel, the first result is kept.
         let compiled = Arc::new(self.driver.compile(&launch.kernel)?);
-        Ok(lock(&self.compiled)
-            .entry(launch.kernel)
-            .or_insert(compiled)
-            .clone())
+        Ok(lock(&self.compiled).entry(launch.kernel).or_insert(compiled).clone())
     }
 
     /// Passes on the outcome of queueing or awaiting work, and remembers a failure.
@@ -89,9 +83,7 @@ impl<D: Driver> Session<D> {
                 "{cause}. The device's results can no longer be trusted: restart the program, and \
                  test the device with `ringmill check`"
             );
-            self.fault
-                .get_or_init(|| Error::new(ErrorKind::DeviceFault, message))
-                .clone()
+            self.fault.get_or_init(|| Error::new(ErrorKind::DeviceFault, message)).clone()
         })
     }
 

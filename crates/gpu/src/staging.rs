@@ -16,19 +16,14 @@ const SLOT_WORDS: usize = 1 << 17;
 /// The offset and length of each run of adjacent words in a view.
 pub(crate) fn runs(layout: Layout) -> impl Iterator<Item = (usize, usize)> {
     let each = layout.limbs * layout.degree;
-    let (count, words) = if each == layout.stride {
-        (1, layout.words())
-    } else {
-        (layout.polys, each)
-    };
+    let (count, words) =
+        if each == layout.stride { (1, layout.words()) } else { (layout.polys, each) };
     (0..count).map(move |run| (layout.offset + run * layout.stride, words))
 }
 
 fn pieces(runs: impl IntoIterator<Item = (usize, usize)>) -> impl Iterator<Item = (usize, usize)> {
     runs.into_iter().flat_map(|(offset, words)| {
-        (0..words)
-            .step_by(SLOT_WORDS)
-            .map(move |at| (offset + at, SLOT_WORDS.min(words - at)))
+        (0..words).step_by(SLOT_WORDS).map(move |at| (offset + at, SLOT_WORDS.min(words - at)))
     })
 }
 
@@ -70,10 +65,7 @@ impl<D: Driver> Session<D> {
         for (index, &(_, length)) in pieces.iter().enumerate() {
             while asked < pieces.len().min(index + SLOTS) {
                 let (offset, length) = pieces[asked];
-                self.watch(
-                    self.driver
-                        .read(&mut slots[asked % SLOTS], length, memory, offset),
-                )?;
+                self.watch(self.driver.read(&mut slots[asked % SLOTS], length, memory, offset))?;
                 lock(&self.activity).transfers += 1;
                 asked += 1;
             }

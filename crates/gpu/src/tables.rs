@@ -52,10 +52,7 @@ pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
     words.extend(reciprocal(q));
     words.extend([word_inverse(q), 0]);
     words.extend(shoup(times_radix(1, q), q));
-    for scale in [
-        transform.inverse_degree(),
-        times_radix(transform.inverse_degree(), q),
-    ] {
+    for scale in [transform.inverse_degree(), times_radix(transform.inverse_degree(), q)] {
         words.extend(shoup(scale, q));
         words.extend(shoup(q.mul(scale, inverses[1]), q));
     }
@@ -75,9 +72,7 @@ pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
 
 /// The table of `conversion.h`, padded to an even length so that another can follow it aligned.
 pub(crate) fn conversion(conversion: &Conversion) -> Vec<u64> {
-    let Conversion {
-        sources, targets, ..
-    } = conversion;
+    let Conversion { sources, targets, .. } = conversion;
     let mut words = vec![sources.len() as u64, targets.len() as u64];
     for source in sources {
         let (a, shift) = (&source.modulus, u64::from(64 - source.modulus.bits()));
@@ -114,10 +109,7 @@ pub(crate) fn digits(digits: &[Digit]) -> Vec<u64> {
         peeled = if digit.shift == 0 { 0 } else { peeled + 1 };
         // Every peel of a limb is the same, and its last digit needs them too.
         if let (0, Some(peel)) = (peeled, &digit.peel) {
-            (low, rest) = (
-                append(peel.low.conversion()),
-                append(peel.rest.conversion()),
-            );
+            (low, rest) = (append(peel.low.conversion()), append(peel.rest.conversion()));
         }
         let (lift, is_low) = (append(digit.lift.conversion()), digit.peel.is_some().into());
         let entry: [u64; DIGIT_WORDS] = [digit.limbs.start as u64, peeled, is_low, lift, low, rest];

@@ -8,18 +8,10 @@ use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::memory::Buffer;
 use ringmill_ntt_core::{Device, DeviceInfo, ErrorKind, Result, ntt_primes};
 
-const NVIDIA: Limits = Limits {
-    threads: 1024,
-    shared_bytes: 48 << 10,
-    blocks: (1 << 31) - 1,
-};
+const NVIDIA: Limits = Limits { threads: 1024, shared_bytes: 48 << 10, blocks: (1 << 31) - 1 };
 
 /// The least that OpenCL GPUs have.
-const MODEST: Limits = Limits {
-    threads: 256,
-    shared_bytes: 32 << 10,
-    ..NVIDIA
-};
+const MODEST: Limits = Limits { threads: 256, shared_bytes: 32 << 10, ..NVIDIA };
 
 #[derive(Default)]
 struct Log {
@@ -53,10 +45,7 @@ impl Counter {
         *self.1.lock().unwrap() = Log::default();
         work().unwrap();
         let log = self.1.lock().unwrap();
-        assert_eq!(
-            [log.transfers, log.allocations, log.compilations, log.pinned],
-            [0; 4]
-        );
+        assert_eq!([log.transfers, log.allocations, log.compilations, log.pinned], [0; 4]);
         let all = Kernel::all(&self.0, 20);
         assert!(log.launched.iter().all(|kernel| all.contains(kernel)));
         log.launched.iter().map(Kernel::name).collect()
@@ -111,10 +100,7 @@ fn a_transform_goes_over_memory_once_up_to_4096_and_twice_up_to_2_to_the_20() ->
         let (counter, device) = Counter::new(limits);
         for n in (1..=20).map(|log| 1 << log) {
             let ring = RingPlan::new(&device, n, &ntt_primes(n, 60, 2)?)?;
-            let (mut out, input) = (
-                Buffer::new(&device, 5, 2, n)?,
-                Buffer::new(&device, 5, 2, n)?,
-            );
+            let (mut out, input) = (Buffer::new(&device, 5, 2, n)?, Buffer::new(&device, 5, 2, n)?);
             let passes = if n <= 4096 { 1 } else { 2 };
             for transform in [Device::forward, Device::inverse] {
                 for input in [None, Some(input.view())] {
@@ -123,12 +109,7 @@ fn a_transform_goes_over_memory_once_up_to_4096_and_twice_up_to_2_to_the_20() ->
                         counter.launches(|| transform(&device, &ring, out.view_mut()?, input));
                     assert_eq!(launches.len(), passes, "n = {n}");
                     // It ran twice, and each pass reads and writes each word.
-                    let moved = device
-                        .backend()
-                        .activity()
-                        .unwrap()
-                        .since(before)
-                        .kernel_bytes;
+                    let moved = device.backend().activity().unwrap().since(before).kernel_bytes;
                     assert_eq!(moved as usize, 2 * passes * 2 * 8 * out.layout().words());
                 }
             }
@@ -142,26 +123,16 @@ fn a_transform_goes_over_memory_once_up_to_4096_and_twice_up_to_2_to_the_20() ->
 
 #[test]
 fn a_device_with_small_blocks_gets_a_third_pass() -> Result<()> {
-    let (counter, device) = Counter::new(Limits {
-        threads: 64,
-        ..MODEST
-    });
+    let (counter, device) = Counter::new(Limits { threads: 64, ..MODEST });
     let ring = RingPlan::new(&device, 1 << 17, &ntt_primes(1 << 17, 60, 1)?)?;
     let mut words = Buffer::new(&device, 1, 1, 1 << 17)?;
-    assert_eq!(
-        counter
-            .launches(|| device.forward(&ring, words.view_mut()?, None))
-            .len(),
-        3
-    );
+    assert_eq!(counter.launches(|| device.forward(&ring, words.view_mut()?, None)).len(), 3);
     Ok(())
 }
 
 fn bfv(degree: usize, bits: u32) -> ParamsBuilder {
     let builder = Params::builder().plain_modulus(65537).degree(degree);
-    builder
-        .total_modulus_bits(bits)
-        .security(Security::Legacy128)
+    builder.total_modulus_bits(bits).security(Security::Legacy128)
 }
 
 /// The launches of a multiply and relinearize, which must be the same for a batch of 64.
@@ -180,10 +151,7 @@ fn multiply(params: &ParamsBuilder, form: Form) -> Result<Vec<&'static str>> {
     };
     let (x, y) = (operand()?, operand()?);
     let one = counter.launches(|| x.mul(&y, &key));
-    let (xs, ys) = (
-        CiphertextBatch::new(&[&x; 64])?,
-        CiphertextBatch::new(&[&y; 64])?,
-    );
+    let (xs, ys) = (CiphertextBatch::new(&[&x; 64])?, CiphertextBatch::new(&[&y; 64])?);
     assert_eq!(counter.launches(|| xs.mul(&ys, &key)), one);
     Ok(one)
 }
@@ -192,14 +160,8 @@ fn multiply(params: &ParamsBuilder, form: Form) -> Result<Vec<&'static str>> {
 fn multiply_and_relinearize_at_8192_takes_10_launches_for_one_or_64() -> Result<()> {
     for (params, last) in [
         (bfv(8192, 218), "convert"),
-        (
-            bfv(8192, 218).special_prime_count(2).primes_per_digit(2),
-            "convert",
-        ),
-        (
-            bfv(8192, 218).special_prime_count(0).digit_bits(20),
-            "scale",
-        ),
+        (bfv(8192, 218).special_prime_count(2).primes_per_digit(2), "convert"),
+        (bfv(8192, 218).special_prime_count(0).digit_bits(20), "scale"),
     ] {
         let fused = [
             ["extend", "forward", "tensor", "inverse", "convert"],
@@ -220,10 +182,7 @@ fn multiply_and_relinearize_at_4096_takes_6_launches() -> Result<()> {
 
 #[test]
 fn a_launch_past_the_devices_limit_is_refused_before_anything_runs() -> Result<()> {
-    let (counter, device) = Counter::new(Limits {
-        blocks: 100,
-        ..NVIDIA
-    });
+    let (counter, device) = Counter::new(Limits { blocks: 100, ..NVIDIA });
     let ring = RingPlan::new(&device, 8192, &ntt_primes(8192, 60, 1)?)?;
     // The pass over columns fits, and the last does not.
     let mut words = Buffer::new(&device, 20, 1, 8192)?;

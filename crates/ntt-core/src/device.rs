@@ -22,15 +22,9 @@ struct Shared {
 impl Device {
     /// A device on a backend of your own.
     pub fn new(backend: impl Backend) -> Self {
-        let shared = Shared {
-            pool: Pool::default(),
-            info: backend.info(),
-            backend: Box::new(backend),
-        };
-        Self {
-            shared: Arc::new(shared),
-            fused: true,
-        }
+        let shared =
+            Shared { pool: Pool::default(), info: backend.info(), backend: Box::new(backend) };
+        Self { shared: Arc::new(shared), fused: true }
     }
 
     /// The name that selects this device.
@@ -56,10 +50,7 @@ impl Device {
     /// Internal. The same device, but with the default of every composite.
     #[doc(hidden)]
     pub fn unfused(&self) -> Self {
-        Self {
-            fused: false,
-            ..self.clone()
-        }
+        Self { fused: false, ..self.clone() }
     }
 
     /// Internal. The backend itself, for a wrapper that passes calls on.

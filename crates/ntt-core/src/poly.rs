@@ -29,11 +29,7 @@ type BinaryOp = fn(&Device, &RingPlan, ViewMut<'_>, Option<View<'_>>, View<'_>) 
 
 impl<F> Poly<F> {
     pub(crate) fn new(ring: &Ring, buffer: Buffer) -> Self {
-        Self {
-            ring: ring.clone(),
-            buffer,
-            form: PhantomData,
-        }
+        Self { ring: ring.clone(), buffer, form: PhantomData }
     }
 
     /// The ring that the polynomials belong to.
@@ -97,26 +93,15 @@ impl<F> Poly<F> {
 
     /// In place, unless a clone shares the words.
     fn unary<G>(self, op: UnaryOp) -> Result<Poly<G>> {
-        let Self {
-            ring, mut buffer, ..
-        } = self;
+        let Self { ring, mut buffer, .. } = self;
         if buffer.is_shared() {
             let own = ring.allocate(buffer.layout().polys)?;
             let input = std::mem::replace(&mut buffer, own);
-            op(
-                ring.device(),
-                &ring.plan,
-                buffer.view_mut()?,
-                Some(input.view()),
-            )?;
+            op(ring.device(), &ring.plan, buffer.view_mut()?, Some(input.view()))?;
         } else {
             op(ring.device(), &ring.plan, buffer.view_mut()?, None)?;
         }
-        Ok(Poly {
-            ring,
-            buffer,
-            form: PhantomData,
-        })
+        Ok(Poly { ring, buffer, form: PhantomData })
     }
 
     fn binary(&self, other: &Self, op: BinaryOp) -> Result<Self> {
@@ -137,13 +122,7 @@ impl<F> Poly<F> {
             *self = self.binary(other, op)?;
             return Ok(());
         }
-        op(
-            self.ring.device(),
-            &self.ring.plan,
-            self.buffer.view_mut()?,
-            None,
-            other.buffer.view(),
-        )
+        op(self.ring.device(), &self.ring.plan, self.buffer.view_mut()?, None, other.buffer.view())
     }
 
     /// The size of the result's batch, if the operands go together.

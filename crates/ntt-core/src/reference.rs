@@ -18,10 +18,7 @@ struct Reference;
 
 impl Backend for Reference {
     fn info(&self) -> DeviceInfo {
-        DeviceInfo::new(
-            "reference",
-            "plain integer formulas that define every result",
-        )
+        DeviceInfo::new("reference", "plain integer formulas that define every result")
     }
 
     fn allocate(&self, words: usize) -> Result<Box<Opaque>> {
@@ -45,9 +42,7 @@ impl Backend for Reference {
 
     fn upload(&self, out: ViewMut<'_>, words: &[u64]) -> Result<()> {
         let (limbs, n) = (out.layout().limbs, out.layout().degree);
-        write_rows(out, |poly, limb, _| {
-            Ok(words[(poly * limbs + limb) * n..][..n].to_vec())
-        })
+        write_rows(out, |poly, limb, _| Ok(words[(poly * limbs + limb) * n..][..n].to_vec()))
     }
 
     fn download(&self, input: View<'_>, words: &mut [u64]) -> Result<()> {
@@ -67,15 +62,11 @@ impl Backend for Reference {
     }
 
     fn forward(&self, call: Unary<'_>) -> Result<()> {
-        map_rows(call.out, call.input, |limb, x| {
-            forward(&call.ring.transforms()[limb], x)
-        })
+        map_rows(call.out, call.input, |limb, x| forward(&call.ring.transforms()[limb], x))
     }
 
     fn inverse(&self, call: Unary<'_>) -> Result<()> {
-        map_rows(call.out, call.input, |limb, x| {
-            inverse(&call.ring.transforms()[limb], x)
-        })
+        map_rows(call.out, call.input, |limb, x| inverse(&call.ring.transforms()[limb], x))
     }
 
     fn negate(&self, call: Unary<'_>) -> Result<()> {
@@ -171,9 +162,7 @@ fn forward(spec: &TransformSpec, x: &[u64]) -> Vec<u64> {
     let q = spec.modulus().value();
     let (twist, step) = points(spec, spec.root());
     let values = evaluate(&substitute(x, 1, twist, q), step, q);
-    (0..x.len())
-        .map(|p| values[reverse_bits(p, x.len())])
-        .collect()
+    (0..x.len()).map(|p| values[reverse_bits(p, x.len())]).collect()
 }
 
 /// The steps of [`forward`] backwards, with the inverse root and the factor `1/n`.
@@ -186,20 +175,13 @@ fn inverse(spec: &TransformSpec, x: &[u64]) -> Vec<u64> {
 
 /// The first evaluation point, and the ratio of each to the one before.
 fn points(spec: &TransformSpec, root: u64) -> (u64, u64) {
-    if spec.is_cyclic() {
-        (1, root)
-    } else {
-        (root, mul(root, root, spec.modulus().value()))
-    }
+    if spec.is_cyclic() { (1, root) } else { (root, mul(root, root, spec.modulus().value())) }
 }
 
 /// The coefficients of `factor · x(twist · X)`.
 fn substitute(x: &[u64], factor: u64, twist: u64, q: u64) -> Vec<u64> {
     let powers = std::iter::successors(Some(factor), |&power| Some(mul(power, twist, q)));
-    x.iter()
-        .zip(powers)
-        .map(|(&x, power)| mul(x, power, q))
-        .collect()
+    x.iter().zip(powers).map(|(&x, power)| mul(x, power, q)).collect()
 }
 
 /// `x(step^i)` for each `i < n`, where `step` has order `n`, from `x(X) = even(X²) + X · odd(X²)`.
@@ -213,8 +195,7 @@ fn evaluate(x: &[u64], step: u64, q: u64) -> Vec<u64> {
     };
     let (even, odd) = (half(0), substitute(&half(1), 1, step, q));
     let sums = even.iter().zip(&odd).map(|(e, o)| (e + o) % q);
-    sums.chain(even.iter().zip(&odd).map(|(e, o)| (e + q - o) % q))
-        .collect()
+    sums.chain(even.iter().zip(&odd).map(|(e, o)| (e + q - o) % q)).collect()
 }
 
 fn row(view: View<'_>, poly: usize, limb: usize) -> Result<&[u64]> {
@@ -242,10 +223,7 @@ fn map_rows(
     f: impl Fn(usize, &[u64]) -> Vec<u64>,
 ) -> Result<()> {
     write_rows(out, |poly, limb, old| {
-        Ok(f(
-            limb,
-            input.map_or(Ok(old), |input| row(input, poly, limb))?,
-        ))
+        Ok(f(limb, input.map_or(Ok(old), |input| row(input, poly, limb))?))
     })
 }
 
@@ -253,10 +231,7 @@ fn map_rows(
 fn map_words(call: Binary<'_>, f: impl Fn(u64, u64, u64, u64) -> u64) -> Result<()> {
     write_rows(call.out, |poly, limb, old| {
         let q = call.ring.modulus(limb).value();
-        let (a, b) = (
-            call.a.map_or(Ok(old), |a| row(a, poly, limb))?,
-            row(call.b, poly, limb)?,
-        );
+        let (a, b) = (call.a.map_or(Ok(old), |a| row(a, poly, limb))?, row(call.b, poly, limb)?);
         Ok((0..old.len()).map(|k| f(q, old[k], a[k], b[k])).collect())
     })
 }

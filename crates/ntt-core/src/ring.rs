@@ -35,12 +35,7 @@ impl Ring {
 
     /// Starts a ring whose roots or wrap are not the default.
     pub fn builder(degree: usize, primes: &[u64]) -> RingBuilder {
-        RingBuilder {
-            degree,
-            primes: primes.to_vec(),
-            roots: None,
-            cyclic: false,
-        }
+        RingBuilder { degree, primes: primes.to_vec(), roots: None, cyclic: false }
     }
 
     /// `n`.
@@ -55,11 +50,7 @@ impl Ring {
 
     /// The root of unity for each prime.
     pub fn roots(&self) -> Vec<u64> {
-        self.plan
-            .transforms()
-            .iter()
-            .map(TransformSpec::root)
-            .collect()
+        self.plan.transforms().iter().map(TransformSpec::root).collect()
     }
 
     /// The device that holds the ring's polynomials.
@@ -119,13 +110,7 @@ impl Ring {
         check_len(words.len(), [count, limbs, n])?;
         let mut buffer = self.allocate(count)?;
         let rows = || {
-            words.chunks(n).zip(
-                self.plan
-                    .transforms()
-                    .iter()
-                    .map(TransformSpec::modulus)
-                    .cycle(),
-            )
+            words.chunks(n).zip(self.plan.transforms().iter().map(TransformSpec::modulus).cycle())
         };
         if rows().all(|(row, q)| all_below(row, q.value())) {
             self.device().upload(buffer.view_mut()?, words)?;
@@ -133,10 +118,8 @@ impl Ring {
             // One limb at a time, so that a large batch needs no second copy.
             for ((row, q), (poly, limb)) in rows().zip(buffer.layout().rows()) {
                 let reduced: Vec<u64> = row.iter().map(|&word| q.reduce(word)).collect();
-                self.device().upload(
-                    buffer.view_mut()?.part(poly, 1).limbs(limb..limb + 1),
-                    &reduced,
-                )?;
+                self.device()
+                    .upload(buffer.view_mut()?.part(poly, 1).limbs(limb..limb + 1), &reduced)?;
             }
         }
         Ok(Poly::new(self, buffer))
@@ -145,11 +128,7 @@ impl Ring {
 
 /// Whether every word is below `q < 2^63`, without a branch on any one of them.
 fn all_below(words: &[u64], q: u64) -> bool {
-    words
-        .iter()
-        .fold(0, |signs, &word| signs | word | (q - 1).wrapping_sub(word))
-        >> 63
-        == 0
+    words.iter().fold(0, |signs, &word| signs | word | (q - 1).wrapping_sub(word)) >> 63 == 0
 }
 
 impl RingBuilder {
@@ -168,10 +147,8 @@ impl RingBuilder {
     /// Builds the tables on `device`. Fails as [`Ring::new`] does, or if a root is wrong.
     pub fn build(&self, device: &Device) -> Result<Ring> {
         device.info().check_degree(self.degree)?;
-        let (primes, roots) = (
-            self.primes.len(),
-            self.roots.as_ref().map_or(self.primes.len(), Vec::len),
-        );
+        let (primes, roots) =
+            (self.primes.len(), self.roots.as_ref().map_or(self.primes.len(), Vec::len));
         ensure!(
             roots == primes,
             InvalidLength,
@@ -197,15 +174,8 @@ impl Eq for Ring {}
 impl std::fmt::Debug for Ring {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let sign = if self.plan.is_cyclic() { '-' } else { '+' };
-        let (n, primes, roots, device) = (
-            self.degree(),
-            self.primes(),
-            self.roots(),
-            self.device().name(),
-        );
-        write!(
-            f,
-            "Ring(x^{n} {sign} 1, primes {primes:?}, roots {roots:?}, on {device})"
-        )
+        let (n, primes, roots, device) =
+            (self.degree(), self.primes(), self.roots(), self.device().name());
+        write!(f, "Ring(x^{n} {sign} 1, primes {primes:?}, roots {roots:?}, on {device})")
     }
 }

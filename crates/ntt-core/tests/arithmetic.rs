@@ -43,23 +43,9 @@ fn check_reductions(q: u64, x: u64, y: u64) {
 fn reductions_are_exact_at_the_edges_of_every_width() {
     for q in (1..62).flat_map(|bits| [1 << bits, (1 << bits) + 1, (2 << bits) - 1]) {
         let top = u64::MAX / q * q;
-        let edges = [
-            0,
-            1,
-            q / 2,
-            q - 1,
-            q,
-            q + 1,
-            2 * q - 1,
-            4 * q - 1,
-            1 << 63,
-            top - 1,
-            top,
-            u64::MAX,
-        ];
-        edges
-            .iter()
-            .for_each(|&x| edges.iter().for_each(|&y| check_reductions(q, x, y)));
+        let edges =
+            [0, 1, q / 2, q - 1, q, q + 1, 2 * q - 1, 4 * q - 1, 1 << 63, top - 1, top, u64::MAX];
+        edges.iter().for_each(|&x| edges.iter().for_each(|&y| check_reductions(q, x, y)));
     }
 }
 
@@ -75,10 +61,7 @@ proptest! {
 #[test]
 fn moduli_outside_2_to_62_bits_are_refused() {
     for q in [0, 1, 1 << 62, u64::MAX] {
-        assert_eq!(
-            Modulus::new(q).unwrap_err().kind(),
-            ErrorKind::InvalidModulus
-        );
+        assert_eq!(Modulus::new(q).unwrap_err().kind(), ErrorKind::InvalidModulus);
     }
 }
 
@@ -100,20 +83,15 @@ fn primality_equals_trial_division_and_sees_through_strong_pseudoprimes() {
         149_491 * 747_451 * 34_233_211,
     ];
     assert!(!liars.into_iter().any(is_prime));
-    assert!(
-        [(1 << 61) - 1, u64::MAX - 58, u64::MAX - (1 << 32) + 2]
-            .into_iter()
-            .all(is_prime)
-    );
+    assert!([(1 << 61) - 1, u64::MAX - 58, u64::MAX - (1 << 32) + 2].into_iter().all(is_prime));
 }
 
 #[test]
 fn ntt_primes_are_the_largest_of_their_width() {
     for (degree, bits) in [(2, 3), (2, 9), (16, 12), (1024, 20)] {
         let width = (1u64 << (bits - 1)..1 << bits).rev();
-        let all: Vec<u64> = width
-            .filter(|&p| p % (2 * degree as u64) == 1 && has_no_factor(p))
-            .collect();
+        let all: Vec<u64> =
+            width.filter(|&p| p % (2 * degree as u64) == 1 && has_no_factor(p)).collect();
         assert_eq!(ntt_primes(degree, bits, all.len()).unwrap(), all);
         assert_eq!(
             ntt_primes(degree, bits, all.len() + 1).unwrap_err().kind(),
@@ -121,18 +99,10 @@ fn ntt_primes_are_the_largest_of_their_width() {
         );
     }
     // SEAL's default primes of 36 bits for this degree.
-    assert_eq!(
-        ntt_primes(4096, 36, 2).unwrap(),
-        [0xf_fffe_e001, 0xf_fffc_4001]
-    );
-    for (degree, bits, count) in [
-        (3, 30, 1),
-        (0, 30, 1),
-        (4, 0, 1),
-        (4, 63, 1),
-        (4, 62, usize::MAX),
-        (usize::MAX, 30, 1),
-    ] {
+    assert_eq!(ntt_primes(4096, 36, 2).unwrap(), [0xf_fffe_e001, 0xf_fffc_4001]);
+    for (degree, bits, count) in
+        [(3, 30, 1), (0, 30, 1), (4, 0, 1), (4, 63, 1), (4, 62, usize::MAX), (usize::MAX, 30, 1)]
+    {
         assert!(ntt_primes(degree, bits, count).is_err());
     }
 }
@@ -142,31 +112,18 @@ fn nearest_primes_lie_on_each_side_and_within_62_bits() {
     assert_eq!(nearest_primes(12289, 8192), [40961]);
     assert_eq!(nearest_primes(65537, 8192), [40961, 114_689]);
     assert_eq!(nearest_primes(0, 4), [5]);
-    assert_eq!(
-        nearest_primes(u64::MAX, 8192),
-        ntt_primes(4096, 62, 1).unwrap()
-    );
+    assert_eq!(nearest_primes(u64::MAX, 8192), ntt_primes(4096, 62, 1).unwrap());
 }
 
 #[test]
 fn the_default_root_is_the_smallest_of_its_order() {
-    for (degree, q) in [
-        (2, 5),
-        (4, 17),
-        (128, 3329),
-        (256, 7681),
-        (1024, 12289),
-        (4096, 65537),
-    ] {
+    for (degree, q) in [(2, 5), (4, 17), (128, 3329), (256, 7681), (1024, 12289), (4096, 65537)] {
         for cyclic in [false, true] {
             let half_order = if cyclic { degree / 2 } else { degree };
             let squared_up =
                 |root: u64| (0..usize::ilog2(half_order)).fold(root, |power, _| power * power % q);
             let smallest = (1..q).find(|&root| squared_up(root) == q - 1);
-            assert_eq!(
-                Some(TransformSpec::new(degree, q, None, cyclic).unwrap().root()),
-                smallest
-            );
+            assert_eq!(Some(TransformSpec::new(degree, q, None, cyclic).unwrap().root()), smallest);
         }
     }
 }

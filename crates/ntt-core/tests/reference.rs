@@ -24,12 +24,7 @@ fn schoolbook(a: &[u64], b: &[u64], q: u64, cyclic: bool) -> Vec<u64> {
 
 fn value_at(a: &[u64], root: u64, exponent: usize, q: u64) -> u64 {
     let point = BigInt::from(root).modpow(&exponent.into(), &q.into());
-    residue(
-        &a.iter()
-            .rev()
-            .fold(BigInt::ZERO, |sum, &c| (sum * &point + c) % q),
-        q,
-    )
+    residue(&a.iter().rev().fold(BigInt::ZERO, |sum, &c| (sum * &point + c) % q), q)
 }
 
 /// A degree, a prime at the top or the bottom of a width, and two polynomials of any words.
@@ -37,16 +32,9 @@ fn rings() -> impl Strategy<Value = (usize, u64, Vec<u64>, Vec<u64>)> {
     (1u32..=6, 2u32..=62, any::<bool>()).prop_flat_map(|(log, bits, above)| {
         let n = 1usize << log;
         let primes = nearest_primes(1 << bits, 2 * n as u64);
-        let q = if above {
-            primes[primes.len() - 1]
-        } else {
-            primes[0]
-        };
+        let q = if above { primes[primes.len() - 1] } else { primes[0] };
         let poly = || {
-            prop::collection::vec(
-                prop_oneof![0..q, any::<u64>(), Just(q - 1), Just(u64::MAX)],
-                n,
-            )
+            prop::collection::vec(prop_oneof![0..q, any::<u64>(), Just(q - 1), Just(u64::MAX)], n)
         };
         (Just(n), Just(q), poly(), poly())
     })
@@ -54,9 +42,7 @@ fn rings() -> impl Strategy<Value = (usize, u64, Vec<u64>, Vec<u64>)> {
 
 fn upload(limbs: usize, words: &[u64]) -> Buffer {
     let mut buffer = Buffer::new(&reference::device(), 1, limbs, words.len() / limbs).unwrap();
-    reference::device()
-        .upload(buffer.view_mut().unwrap(), words)
-        .unwrap();
+    reference::device().upload(buffer.view_mut().unwrap(), words).unwrap();
     buffer
 }
 
@@ -69,9 +55,7 @@ fn result(
     let mut words = vec![0; limbs * input.layout().degree];
     let mut out = upload(limbs, &words);
     call(out.view_mut().unwrap(), input.view()).unwrap();
-    reference::device()
-        .download(out.view(), &mut words)
-        .unwrap();
+    reference::device().download(out.view(), &mut words).unwrap();
     words
 }
 
@@ -148,14 +132,8 @@ proptest! {
 #[test]
 fn product_equals_schoolbook_when_every_coefficient_is_q_minus_one() {
     for q in (11..=62).flat_map(|bits| nearest_primes(1 << bits, 256)) {
-        let (ring, a) = (
-            Ring::new(&reference::device(), 128, &[q]).unwrap(),
-            vec![q - 1; 128],
-        );
+        let (ring, a) = (Ring::new(&reference::device(), 128, &[q]).unwrap(), vec![q - 1; 128]);
         let poly = ring.poly(&a).unwrap();
-        assert_eq!(
-            poly.mul(&poly).unwrap().to_vec().unwrap(),
-            schoolbook(&a, &a, q, false)
-        );
+        assert_eq!(poly.mul(&poly).unwrap().to_vec().unwrap(), schoolbook(&a, &a, q, false));
     }
 }

@@ -14,10 +14,8 @@ fn kind<T: std::fmt::Debug>(result: Result<T>) -> ErrorKind {
 #[test]
 fn a_batch_of_one_is_broadcast_from_either_side() {
     let ring = ring(2, &[5, 13]).unwrap();
-    let (x, many) = (
-        ring.poly(&[0, 1, 0, 1]).unwrap(),
-        ring.batch(2, &[1, 2, 3, 4, 4, 3, 2, 1]).unwrap(),
-    );
+    let (x, many) =
+        (ring.poly(&[0, 1, 0, 1]).unwrap(), ring.batch(2, &[1, 2, 3, 4, 4, 3, 2, 1]).unwrap());
     let expected = [5 - 2, 1, 13 - 4, 3, 5 - 3, 4, 13 - 1, 2];
     assert_eq!(many.mul(&x).unwrap().to_vec().unwrap(), expected);
     let (mut grown, mut words) = (x, [0; 8]);
@@ -34,19 +32,13 @@ fn writing_a_polynomial_leaves_its_clones_alone() {
     copy.add_assign(&original).unwrap();
     copy.sub_assign(&original.neg().unwrap()).unwrap();
     original.clone().into_eval().unwrap();
-    assert_eq!(
-        (original.to_vec().unwrap(), copy.to_vec().unwrap()),
-        (vec![1, 2], vec![4, 8])
-    );
+    assert_eq!((original.to_vec().unwrap(), copy.to_vec().unwrap()), (vec![1, 2], vec![4, 8]));
 }
 
 #[test]
 fn rings_built_apart_mix_just_when_they_are_equal() {
     let mut a = ring(4, &[17]).unwrap().poly(&[1, 2, 3, 4]).unwrap();
-    assert!(
-        a.add(&ring(4, &[17]).unwrap().poly(&[0; 4]).unwrap())
-            .is_ok()
-    );
+    assert!(a.add(&ring(4, &[17]).unwrap().poly(&[0; 4]).unwrap()).is_ok());
     let others = [
         Ring::builder(4, &[41]),
         Ring::builder(8, &[17]),
@@ -78,16 +70,9 @@ fn bad_rings_are_refused_with_the_fix() {
     ];
     for (degree, primes, kind, advice) in cases {
         let error = ring(degree, primes).unwrap_err();
-        assert!(
-            error.kind() == kind && error.to_string().contains(advice),
-            "{error}"
-        );
+        assert!(error.kind() == kind && error.to_string().contains(advice), "{error}");
     }
-    let with_roots = |roots| {
-        Ring::builder(4, &[17])
-            .roots(roots)
-            .build(&reference::device())
-    };
+    let with_roots = |roots| Ring::builder(4, &[17]).roots(roots).build(&reference::device());
     assert_eq!(kind(with_roots(&[4])), ErrorKind::InvalidRoot);
     assert_eq!(kind(with_roots(&[2, 2])), ErrorKind::InvalidLength);
 }
@@ -95,31 +80,13 @@ fn bad_rings_are_refused_with_the_fix() {
 #[test]
 fn wrong_lengths_are_refused() {
     let ring = ring(2, &[5, 13]).unwrap();
-    for (count, len) in [
-        (1, 3),
-        (1, 8),
-        (0, 0),
-        (usize::MAX, 4),
-        (1 << (usize::BITS - 2), 0),
-    ] {
-        assert_eq!(
-            kind(ring.batch(count, &vec![0; len])),
-            ErrorKind::InvalidLength
-        );
+    for (count, len) in [(1, 3), (1, 8), (0, 0), (usize::MAX, 4), (1 << (usize::BITS - 2), 0)] {
+        assert_eq!(kind(ring.batch(count, &vec![0; len])), ErrorKind::InvalidLength);
     }
-    let (two, four) = (
-        ring.batch(2, &[0; 8]).unwrap(),
-        ring.batch(4, &[0; 16]).unwrap(),
-    );
+    let (two, four) = (ring.batch(2, &[0; 8]).unwrap(), ring.batch(4, &[0; 16]).unwrap());
     assert_eq!(kind(four.mul(&two)), ErrorKind::InvalidLength);
-    assert_eq!(
-        kind(two.copy_to_slice(&mut [0; 7])),
-        ErrorKind::InvalidLength
-    );
-    assert_eq!(
-        kind(Buffer::new(ring.device(), usize::MAX, 2, 2)),
-        ErrorKind::OutOfMemory
-    );
+    assert_eq!(kind(two.copy_to_slice(&mut [0; 7])), ErrorKind::InvalidLength);
+    assert_eq!(kind(Buffer::new(ring.device(), usize::MAX, 2, 2)), ErrorKind::OutOfMemory);
 }
 
 #[test]
@@ -128,16 +95,11 @@ fn only_a_secret_buffer_is_wiped_before_it_is_reused() {
     let (device, shape) = (reference::device(), [7, 11, 2]);
     for (secret, left) in [(false, 3), (true, 0)] {
         let mut buffer = Buffer::allocate(&device, shape, secret).unwrap();
-        device
-            .upload(buffer.view_mut().unwrap(), &[3; 154])
-            .unwrap();
+        device.upload(buffer.view_mut().unwrap(), &[3; 154]).unwrap();
         drop((buffer.clone(), buffer));
         let mut words = [9; 154];
         device
-            .download(
-                Buffer::allocate(&device, shape, false).unwrap().view(),
-                &mut words,
-            )
+            .download(Buffer::allocate(&device, shape, false).unwrap().view(), &mut words)
             .unwrap();
         assert_eq!(words, [left; 154]);
     }

@@ -56,14 +56,7 @@ impl<L: IntegerLanes + LongLanes> Sums for Barrett<L> {
         let l = self.lanes;
         let (sum, high) = (l.mul_low_add(low, a, b), l.mul_high_add(high, a, b));
         // A narrow multiplier leaves its carries in the low word's spare bits.
-        [
-            sum,
-            if L::BITS == 64 {
-                l.add_if_less(high, l.splat(1), sum, low)
-            } else {
-                high
-            },
-        ]
+        [sum, if L::BITS == 64 { l.add_if_less(high, l.splat(1), sum, low) } else { high }]
     }
 
     /// The dropped bits, the reciprocal and the floor each cost the quotient less than 1, so less than
@@ -72,16 +65,10 @@ impl<L: IntegerLanes + LongLanes> Sums for Barrett<L> {
     fn finish(self, [low, high]: Self::Sum) -> L::Vector {
         let l = self.lanes;
         l.claim(high, 0, 1 << self.shift);
-        let top = l.add(
-            l.shift_left(high, L::BITS - self.shift),
-            l.shift_right(low, self.shift),
-        );
+        let top = l.add(l.shift_left(high, L::BITS - self.shift), l.shift_right(low, self.shift));
         let quotient = l.mul_high(top, l.splat(self.reciprocal));
         let rest = l.clean(l.mul_low_add(low, quotient, l.splat(self.q.wrapping_neg())));
         l.claim(rest, 0, 3 * u128::from(self.q));
-        l.subtract_if_above(
-            l.subtract_if_above(rest, l.splat(2 * self.q)),
-            l.splat(self.q),
-        )
+        l.subtract_if_above(l.subtract_if_above(rest, l.splat(2 * self.q)), l.splat(self.q))
     }
 }

@@ -54,10 +54,7 @@ impl<L: FloatLanes, const ROOMY: bool> Float<L, ROOMY> {
     #[inline(always)]
     fn round_product(self, a: L::Vector, b: L::Vector) -> L::Vector {
         let l = self.lanes;
-        let k = l.float_sub(
-            l.float_mul_add(self.splat(ROUNDER), a, b),
-            self.splat(ROUNDER),
-        );
+        let k = l.float_sub(l.float_mul_add(self.splat(ROUNDER), a, b), self.splat(ROUNDER));
         l.claim_float(k, INTEGERS / 2.0);
         k
     }
@@ -76,12 +73,7 @@ impl<L: FloatLanes, const ROOMY: bool> Float<L, ROOMY> {
     #[inline(always)]
     fn mul_any(self, a: L::Vector, b: L::Vector) -> L::Vector {
         let rounded = self.lanes.float_mul(a, b);
-        self.remainder(
-            a,
-            b,
-            rounded,
-            self.round_product(rounded, self.splat(self.reciprocal)),
-        )
+        self.remainder(a, b, rounded, self.round_product(rounded, self.splat(self.reciprocal)))
     }
 }
 
@@ -94,11 +86,7 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
 
     /// `w` centred in `(−q/2, q/2)`, and `w/q`.
     fn prepare(self, w: u64) -> [u64; 2] {
-        let centred = if w > self.q / 2 {
-            -((self.q - w) as f64)
-        } else {
-            w as f64
-        };
+        let centred = if w > self.q / 2 { -((self.q - w) as f64) } else { w as f64 };
         [centred.to_bits(), (centred / self.real).to_bits()]
     }
 
@@ -108,10 +96,7 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
 
     #[inline(always)]
     fn import(self, words: L::Vector) -> L::Vector {
-        self.lanes.float_sub(
-            self.lanes.add(words, self.splat(INTEGERS)),
-            self.splat(INTEGERS),
-        )
+        self.lanes.float_sub(self.lanes.add(words, self.splat(INTEGERS)), self.splat(INTEGERS))
     }
 
     /// `x + q` is in `(0, 2q)`.
@@ -119,10 +104,8 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
     fn export(self, x: L::Vector) -> L::Vector {
         let l = self.lanes;
         self.claim(x, 1);
-        let positive = l.sub(
-            l.float_add(x, self.splat(INTEGERS + self.real)),
-            self.splat(INTEGERS),
-        );
+        let positive =
+            l.sub(l.float_add(x, self.splat(INTEGERS + self.real)), self.splat(INTEGERS));
         l.subtract_if_above(positive, l.splat(self.q))
     }
 
@@ -149,12 +132,8 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
     #[inline(always)]
     fn mul(self, x: L::Vector, [w, over_q]: [L::Vector; 2]) -> L::Vector {
         self.claim(x, Self::CAPACITY);
-        let product = self.remainder(
-            x,
-            w,
-            self.lanes.float_mul(x, w),
-            self.round_product(x, over_q),
-        );
+        let product =
+            self.remainder(x, w, self.lanes.float_mul(x, w), self.round_product(x, over_q));
         self.claim(product, 1);
         product
     }
@@ -162,8 +141,7 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
     /// `|x/q|` is at most 1024 for every caller, so `k` is within `1/2 + 2^−43`.
     #[inline(always)]
     fn reduce(self, x: L::Vector) -> L::Vector {
-        self.lanes
-            .claim_float(x, (1024.0 * self.real).min(2.0 * INTEGERS));
+        self.lanes.claim_float(x, (1024.0 * self.real).min(2.0 * INTEGERS));
         self.lanes.float_mul_sub(
             x,
             self.round_product(x, self.splat(self.reciprocal)),

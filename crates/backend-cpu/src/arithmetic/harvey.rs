@@ -47,11 +47,7 @@ impl<L: IntegerLanes, const LOOSE: bool> Butterflies for Harvey<L, LOOSE> {
     #[inline(always)]
     fn export(self, x: L::Vector) -> L::Vector {
         let (p, l) = (self.products, self.products.lanes);
-        let x = if LOOSE {
-            l.subtract_if_above(x, p.times(2))
-        } else {
-            l.clean(x)
-        };
+        let x = if LOOSE { l.subtract_if_above(x, p.times(2)) } else { l.clean(x) };
         l.subtract_if_above(x, p.times(1))
     }
 
@@ -80,11 +76,7 @@ impl<L: IntegerLanes, const LOOSE: bool> Butterflies for Harvey<L, LOOSE> {
     fn mul(self, x: L::Vector, w: [L::Vector; 2]) -> L::Vector {
         let (p, l) = (self.products, self.products.lanes);
         let product = p.shoup_add(l.splat(0), x, w);
-        if L::ROUGH && !LOOSE {
-            self.reduce(product)
-        } else {
-            product
-        }
+        if L::ROUGH && !LOOSE { self.reduce(product) } else { product }
     }
 
     #[inline(always)]

@@ -23,10 +23,8 @@ impl<L: IntegerLanes> Roomy<L> {
     /// `None` if the prime is too wide.
     pub fn new(lanes: L, q: &Modulus) -> Option<Self> {
         const { assert!(!L::ROUGH) };
-        Products::new(lanes, q, 6).map(|products| Self {
-            products,
-            reciprocal: products.prepare(1)[1],
-        })
+        Products::new(lanes, q, 6)
+            .map(|products| Self { products, reciprocal: products.prepare(1)[1] })
     }
 }
 
@@ -86,11 +84,7 @@ impl<L: IntegerLanes> Butterflies for Roomy<L> {
     #[inline(always)]
     fn reduce(self, x: L::Vector) -> L::Vector {
         let (p, l) = (self.products, self.products.lanes);
-        l.mul_low_add(
-            x,
-            l.mul_high(x, l.splat(self.reciprocal)),
-            l.splat(p.q.wrapping_neg()),
-        )
+        l.mul_low_add(x, l.mul_high(x, l.splat(self.reciprocal)), l.splat(p.q.wrapping_neg()))
     }
 
     #[inline(always)]

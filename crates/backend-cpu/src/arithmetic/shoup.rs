@@ -17,11 +17,7 @@ impl<L: IntegerLanes> Products<L> {
     /// `None` unless `q` is odd and `2^spare_bits · q < 2^B`.
     pub fn new(lanes: L, q: &Modulus, spare_bits: u32) -> Option<Self> {
         let inverse = Montgomery::new(q)?.inverse();
-        (q.bits() + spare_bits <= L::BITS).then_some(Self {
-            lanes,
-            q: q.value(),
-            inverse,
-        })
+        (q.bits() + spare_bits <= L::BITS).then_some(Self { lanes, q: q.value(), inverse })
     }
 
     /// `multiple · q` in every lane.
@@ -33,11 +29,7 @@ impl<L: IntegerLanes> Products<L> {
     /// Claims `low·q ≤ x < high·q`.
     #[inline(always)]
     pub fn claim(self, x: L::Vector, low: usize, high: usize) {
-        self.lanes.claim(
-            x,
-            low as u128 * u128::from(self.q),
-            high as u128 * u128::from(self.q),
-        );
+        self.lanes.claim(x, low as u128 * u128::from(self.q), high as u128 * u128::from(self.q));
     }
 
     /// `w` and Shoup's quotient `⌊w · 2^B / q⌋`.
@@ -58,11 +50,7 @@ impl<L: IntegerLanes> Products<L> {
     ) -> L::Vector {
         let l = self.lanes;
         let multiple = l.mul_high_rough(x, quotient);
-        l.mul_low_add(
-            l.mul_low_add(sum, x, w),
-            multiple,
-            l.splat(self.q.wrapping_neg()),
-        )
+        l.mul_low_add(l.mul_low_add(sum, x, w), multiple, l.splat(self.q.wrapping_neg()))
     }
 
     /// Two values below `q` whose difference is `x · words / 2^B`, for any `x < 2^B` and `words < q`.
@@ -80,7 +68,6 @@ impl<L: IntegerLanes> Products<L> {
     #[inline(always)]
     pub fn montgomery(self, x: L::Vector, words: L::Vector) -> L::Vector {
         let [high, correction] = self.montgomery_parts(x, words);
-        self.lanes
-            .sub(self.lanes.add(high, self.times(1)), correction)
+        self.lanes.sub(self.lanes.add(high, self.times(1)), correction)
     }
 }

@@ -63,19 +63,13 @@ impl<L: IntegerLanes> Butterflies for Strict<L> {
     /// The sum is taken as `x − (q − y)`, since `x + y` may not fit the word.
     #[inline(always)]
     fn sum_difference(self, x: L::Vector, y: L::Vector, _units: usize) -> [L::Vector; 2] {
-        [
-            self.sub(x, self.products.lanes.sub(self.products.times(1), y)),
-            self.sub(x, y),
-        ]
+        [self.sub(x, self.products.lanes.sub(self.products.times(1), y)), self.sub(x, y)]
     }
 
     #[inline(always)]
     fn mul(self, x: L::Vector, [w, over_q]: [L::Vector; 2]) -> L::Vector {
         let l = self.products.lanes;
-        self.sub(
-            l.mul_high(x, w),
-            l.mul_high(l.mul_low(x, over_q), self.products.times(1)),
-        )
+        self.sub(l.mul_high(x, w), l.mul_high(l.mul_low(x, over_q), self.products.times(1)))
     }
 
     #[inline(always)]

@@ -12,9 +12,8 @@ const PAGE: usize = 512;
 pub fn on_coefficients(out: &mut [u64], input: &[u64], q: &Modulus, element: usize, shift: usize) {
     let n = input.len();
     // An odd number is its own inverse modulo 8, and each Newton step doubles the correct bits.
-    let inverse = (0..4).fold(element, |x, _| {
-        x.wrapping_mul(2usize.wrapping_sub(element.wrapping_mul(x)))
-    });
+    let inverse =
+        (0..4).fold(element, |x, _| x.wrapping_mul(2usize.wrapping_sub(element.wrapping_mul(x))));
     let mut degree = shift.wrapping_neg().wrapping_mul(inverse);
     for out in out {
         let word = input[degree & (n - 1)];
@@ -32,10 +31,7 @@ pub fn on_spectrum(out: &mut [u64], input: &[u64], element: usize) {
     let n = input.len();
     let source = |p: usize| reverse_bits((2 * reverse_bits(p, n) + 1).wrapping_mul(element) / 2, n);
     if n < 8 {
-        return out
-            .iter_mut()
-            .enumerate()
-            .for_each(|(p, out)| *out = input[source(p)]);
+        return out.iter_mut().enumerate().for_each(|(p, out)| *out = input[source(p)]);
     }
     let orders: [[usize; 8]; 8] = std::array::from_fn(|first| {
         std::array::from_fn(|lane| {

@@ -32,13 +32,8 @@ trait DigitRows<'a>: Fn(usize, usize, &mut [u64]) -> Result<Option<&'a [u64]>> +
 impl<'a, F: Fn(usize, usize, &mut [u64]) -> Result<Option<&'a [u64]>> + Sync> DigitRows<'a> for F {}
 
 pub fn key_product(call: KeyProduct<'_>) -> Result<()> {
-    let switch = Switch::new(
-        call.plan,
-        call.key,
-        call.addend,
-        call.form,
-        call.out.layout().polys / 2,
-    )?;
+    let switch =
+        Switch::new(call.plan, call.key, call.addend, call.form, call.out.layout().polys / 2)?;
     let digits = Rows::of(call.digits)?;
     rows::for_each_item(call.out, switch.cost(), |item, out, shared| {
         switch.finish(item, out, shared, |digit, limb, _: &mut [u64]| {
@@ -52,21 +47,13 @@ pub fn key_switch(call: KeySwitch<'_>) -> Result<()> {
     if plan.digits.iter().any(|digit| digit.peel.is_some()) {
         return call.with_primitives();
     }
-    let switch = Switch::new(
-        plan,
-        call.key,
-        call.addend,
-        form,
-        call.out.layout().polys / 2,
-    )?;
+    let switch = Switch::new(plan, call.key, call.addend, form, call.out.layout().polys / 2)?;
     let (input, n, special) = (Rows::of(call.input)?, plan.ring.degree(), plan.special());
     let rows_each = Converter::weighed_rows(plan.digits[0].limbs.len());
     rows::for_each_item(call.out, switch.cost(), |item, out, shared| {
         let mut buffer = Buffer::new(plan.ring.device(), plan.digits.len(), rows_each, n)?;
-        let (weighed, failure) = (
-            buffer.view_mut()?.into_storage::<Storage>()?,
-            Failure::default(),
-        );
+        let (weighed, failure) =
+            (buffer.view_mut()?.into_storage::<Storage>()?, Failure::default());
         threads::for_each_chunk(weighed, rows_each * n, shared, &|index, weighed| {
             failure.note(switch.weigh(index, weighed, |limb| input.row(item, limb)));
         });
@@ -81,23 +68,14 @@ pub fn key_switch(call: KeySwitch<'_>) -> Result<()> {
             if own.is_some() && form == Form::Eval {
                 return Ok(own);
             }
-            let (lift, weighed) = (
-                digit.lift.state::<Converter>()?,
-                &weighed[index * rows_each * n..],
-            );
+            let (lift, weighed) =
+                (digit.lift.state::<Converter>()?, &weighed[index * rows_each * n..]);
             let signed = lift.signed(limb, weighed, n);
             if signed.or(own).is_none() {
                 lift.combine(limb, row, weighed, None, Default::default());
             }
             let fetch = [0, 1].map(|component| switch.key.row(2 * index + component, limb));
-            transform.forward_with(
-                row,
-                signed.or(own),
-                Extras {
-                    signed: signed.is_some(),
-                    fetch,
-                },
-            );
+            transform.forward_with(row, signed.or(own), Extras { signed: signed.is_some(), fetch });
             Ok(None)
         })
     })
@@ -112,14 +90,7 @@ impl<'a> Switch<'a> {
         batch: usize,
     ) -> Result<Self> {
         let (key, addend) = (Rows::of(key)?, Rows::of_optional(addend)?);
-        Ok(Self {
-            plan,
-            limbs: limbs(&plan.extended)?,
-            key,
-            addend,
-            form,
-            batch,
-        })
+        Ok(Self { plan, limbs: limbs(&plan.extended)?, key, addend, form, batch })
     }
 
     fn cost(&self) -> usize {
@@ -136,17 +107,12 @@ impl<'a> Switch<'a> {
         let (digit, n) = (&self.plan.digits[index], self.plan.ring.degree());
         if self.form == Form::Eval {
             for (limb, row) in digit.limbs.clone().zip(weighed.chunks_exact_mut(n)) {
-                self.limbs[self.plan.special() + limb]
-                    .transform
-                    .inverse(row, Some(input(limb)));
+                self.limbs[self.plan.special() + limb].transform.inverse(row, Some(input(limb)));
             }
         }
         let coefficients =
             |source| (self.form == Form::Coeff).then(|| input(digit.limbs.start + source));
-        digit
-            .lift
-            .state::<Converter>()?
-            .weigh(weighed, n, coefficients);
+        digit.lift.state::<Converter>()?.weigh(weighed, n, coefficients);
         Ok(())
     }
 
@@ -159,17 +125,11 @@ impl<'a> Switch<'a> {
         digit: impl DigitRows<'d>,
     ) -> Result<()> {
         let (plan, n, special) = (self.plan, self.plan.ring.degree(), self.plan.special());
-        let divide = plan
-            .divide
-            .as_ref()
-            .map(|divide| divide.state::<Converter>())
-            .transpose()?;
+        let divide = plan.divide.as_ref().map(|divide| divide.state::<Converter>()).transpose()?;
         let rows_each = Converter::weighed_rows(special);
         let mut buffer = Buffer::new(plan.ring.device(), 2, rows_each, n)?;
-        let (first, second) = buffer
-            .view_mut()?
-            .into_storage::<Storage>()?
-            .split_at_mut(rows_each * n);
+        let (first, second) =
+            buffer.view_mut()?.into_storage::<Storage>()?.split_at_mut(rows_each * n);
         if let Some(divide) = divide {
             rows::for_each_pair(
                 [&mut first[..special * n], &mut second[..special * n]],
@@ -177,8 +137,7 @@ impl<'a> Switch<'a> {
                 shared,
                 &|limb, mut sums| {
                     self.sum(limb, &mut sums, &digit)?;
-                    sums.into_iter()
-                        .for_each(|sum| self.limbs[limb].transform.inverse(sum, None));
+                    sums.into_iter().for_each(|sum| self.limbs[limb].transform.inverse(sum, None));
                     Ok(())
                 },
             )?;
@@ -222,10 +181,7 @@ impl<'a> Switch<'a> {
                     (0..count).for_each(|index| {
                         terms[index].1 = self.key.row(2 * (first + index) + component, limb)
                     });
-                    self.limbs[limb]
-                        .pointwise
-                        .on(n)
-                        .dot(sum, &terms[..count], first > 0);
+                    self.limbs[limb].pointwise.on(n).dot(sum, &terms[..count], first > 0);
                 }
             }
             Ok(())
@@ -240,10 +196,7 @@ impl<'a> Switch<'a> {
         divide: Option<&Converter>,
         weighed: &[u64],
     ) -> Result<()> {
-        let Limb {
-            transform,
-            pointwise,
-        } = &self.limbs[self.plan.special() + limb];
+        let Limb { transform, pointwise } = &self.limbs[self.plan.special() + limb];
         if self.form == Form::Coeff {
             transform.inverse(sum, None);
         }

@@ -26,10 +26,7 @@ use crate::transform::{MAX_DEGREE, Transform};
 /// `cpu`, which has the fastest kernels of this CPU, then one device for each instruction set present.
 pub fn devices() -> Vec<Device> {
     let names = Isa::ALL.into_iter().map(|isa| isa.names().0);
-    std::iter::once("cpu")
-        .chain(names)
-        .filter_map(|name| device(name).ok())
-        .collect()
+    std::iter::once("cpu").chain(names).filter_map(|name| device(name).ok()).collect()
 }
 
 /// The device named `cpu`, `cpu:ifma`, `cpu:avx512`, `cpu:avx2`, `cpu:neon` or `cpu:scalar`.
@@ -39,18 +36,8 @@ pub fn devices() -> Vec<Device> {
 pub fn device(name: &str) -> Result<Device> {
     static DEVICES: [OnceLock<Device>; Isa::ALL.len() + 1] = [const { OnceLock::new() }; _];
     let isa = named(name)?;
-    let index = Isa::ALL
-        .iter()
-        .position(|isa| isa.names().0 == name)
-        .unwrap_or(Isa::ALL.len());
-    Ok(DEVICES[index]
-        .get_or_init(|| {
-            Device::new(Cpu {
-                isa,
-                name: name.to_owned(),
-            })
-        })
-        .clone())
+    let index = Isa::ALL.iter().position(|isa| isa.names().0 == name).unwrap_or(Isa::ALL.len());
+    Ok(DEVICES[index].get_or_init(|| Device::new(Cpu { isa, name: name.to_owned() })).clone())
 }
 
 /// The instruction set of the device `name`.
@@ -59,25 +46,16 @@ pub(crate) fn named(name: &str) -> Result<Isa> {
         return Ok(Isa::best());
     }
     let present = || {
-        let names: Vec<_> = Isa::ALL
-            .iter()
-            .filter(|isa| isa.is_present())
-            .map(|isa| isa.names().0)
-            .collect();
+        let names: Vec<_> =
+            Isa::ALL.iter().filter(|isa| isa.is_present()).map(|isa| isa.names().0).collect();
         format!("cpu, {}", names.join(", "))
     };
-    let isa = Isa::ALL
-        .into_iter()
-        .find(|isa| isa.names().0 == name)
-        .ok_or_else(|| {
-            Error::new(
-                ErrorKind::UnknownDevice,
-                format!(
-                    "no CPU device is named {name:?}. Those present: {}",
-                    present()
-                ),
-            )
-        })?;
+    let isa = Isa::ALL.into_iter().find(|isa| isa.names().0 == name).ok_or_else(|| {
+        Error::new(
+            ErrorKind::UnknownDevice,
+            format!("no CPU device is named {name:?}. Those present: {}", present()),
+        )
+    })?;
     ensure!(
         isa.is_present(),
         DeviceUnavailable,
@@ -95,10 +73,8 @@ pub(crate) struct Cpu {
 
 impl Backend for Cpu {
     fn info(&self) -> DeviceInfo {
-        let mut info = DeviceInfo::new(
-            &self.name,
-            format!("this CPU, with {} kernels", self.isa.names().1),
-        );
+        let mut info =
+            DeviceInfo::new(&self.name, format!("this CPU, with {} kernels", self.isa.names().1));
         info.max_degree = MAX_DEGREE;
         info
     }
@@ -110,14 +86,9 @@ impl Backend for Cpu {
     fn plan_ring(&self, transforms: &[TransformSpec]) -> Result<Box<Opaque>> {
         let limb = |spec: &TransformSpec| {
             let pointwise = Pointwise::new(self.isa, spec.modulus(), 0);
-            Ok(Limb {
-                transform: Transform::new(self.isa, spec)?,
-                pointwise,
-            })
+            Ok(Limb { transform: Transform::new(self.isa, spec)?, pointwise })
         };
-        Ok(Box::new(
-            transforms.iter().map(limb).collect::<Result<Vec<_>>>()?,
-        ))
+        Ok(Box::new(transforms.iter().map(limb).collect::<Result<Vec<_>>>()?))
     }
 
     fn plan_conversion(&self, conversion: &Conversion) -> Result<Box<Opaque>> {
@@ -134,10 +105,8 @@ impl Backend for Cpu {
 
     fn download(&self, input: View<'_>, words: &mut [u64]) -> Result<()> {
         let input = Rows::of(input)?;
-        for ((poly, limb), out) in input
-            .layout
-            .rows()
-            .zip(words.chunks_exact_mut(input.layout.degree))
+        for ((poly, limb), out) in
+            input.layout.rows().zip(words.chunks_exact_mut(input.layout.degree))
         {
             out.copy_from_slice(input.row(poly, limb));
         }
@@ -160,21 +129,15 @@ impl Backend for Cpu {
     }
 
     fn forward(&self, call: Unary<'_>) -> Result<()> {
-        unary(call, TRANSFORM, |limb, out, input| {
-            limb.transform.forward(out, input)
-        })
+        unary(call, TRANSFORM, |limb, out, input| limb.transform.forward(out, input))
     }
 
     fn inverse(&self, call: Unary<'_>) -> Result<()> {
-        unary(call, TRANSFORM, |limb, out, input| {
-            limb.transform.inverse(out, input)
-        })
+        unary(call, TRANSFORM, |limb, out, input| limb.transform.inverse(out, input))
     }
 
     fn negate(&self, call: Unary<'_>) -> Result<()> {
-        unary(call, 1, |limb, out, input| {
-            limb.pointwise.on(out.len()).negate(out, input)
-        })
+        unary(call, 1, |limb, out, input| limb.pointwise.on(out.len()).negate(out, input))
     }
 
     fn add(&self, call: Binary<'_>) -> Result<()> {
@@ -245,11 +208,7 @@ impl Backend for Cpu {
     }
 
     fn product(&self, call: Product<'_>) -> Result<()> {
-        let (limbs, a, b) = (
-            limbs(call.ring)?,
-            Rows::of_optional(call.a)?,
-            Rows::of(call.b)?,
-        );
+        let (limbs, a, b) = (limbs(call.ring)?, Rows::of_optional(call.a)?, Rows::of(call.b)?);
         let polys = call.out.layout().polys;
         // An operand that the whole batch shares is transformed once.
         let (common, other, secret) = match call.a {
@@ -299,15 +258,9 @@ impl Backend for Cpu {
             for (index, group) in call.terms.chunks(GROUP).enumerate() {
                 let mut rows = [(None, &[][..]); GROUP];
                 for (rows, &(a, b)) in rows.iter_mut().zip(group) {
-                    *rows = (
-                        Some(Rows::of(a)?.row(poly, limb)),
-                        Rows::of(b)?.row(poly, limb),
-                    );
+                    *rows = (Some(Rows::of(a)?.row(poly, limb)), Rows::of(b)?.row(poly, limb));
                 }
-                limbs[limb]
-                    .pointwise
-                    .on(out.len())
-                    .dot(out, &rows[..group.len()], index > 0);
+                limbs[limb].pointwise.on(out.len()).dot(out, &rows[..group.len()], index > 0);
             }
             Ok(())
         })
@@ -330,11 +283,7 @@ fn binary(
     call: Binary<'_>,
     work: impl Fn(&dyn Loops, &mut [u64], Operand<'_>, &[u64]) + Sync,
 ) -> Result<()> {
-    let (limbs, a, b) = (
-        limbs(call.ring)?,
-        Rows::of_optional(call.a)?,
-        Rows::of(call.b)?,
-    );
+    let (limbs, a, b) = (limbs(call.ring)?, Rows::of_optional(call.a)?, Rows::of(call.b)?);
     for_each_row(call.out, 1, |poly, limb, out| {
         work(
             limbs[limb].pointwise.on(out.len()),

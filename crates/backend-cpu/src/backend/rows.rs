@@ -34,10 +34,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn of(view: View<'a>) -> Result<Self> {
-        Ok(Self {
-            words: view.storage::<Storage>()?,
-            layout: view.layout(),
-        })
+        Ok(Self { words: view.storage::<Storage>()?, layout: view.layout() })
     }
 
     pub fn of_optional(view: Option<View<'a>>) -> Result<Option<Self>> {
@@ -68,20 +65,8 @@ impl Failure {
 
 /// A row for each polynomial, with its limbs side by side.
 pub fn grid(out: ViewMut<'_>) -> Result<Grid<'_, u64>> {
-    let Layout {
-        offset,
-        stride,
-        polys,
-        limbs,
-        degree,
-        ..
-    } = out.layout();
-    Ok(Grid::new(
-        &mut out.into_storage::<Storage>()?[offset..],
-        polys,
-        limbs * degree,
-        stride,
-    ))
+    let Layout { offset, stride, polys, limbs, degree, .. } = out.layout();
+    Ok(Grid::new(&mut out.into_storage::<Storage>()?[offset..], polys, limbs * degree, stride))
 }
 
 /// Calls `work(limb, its rows, whether to use threads)`, at `cost` a word.
@@ -92,15 +77,11 @@ pub fn for_each_limb(
 ) -> Result<()> {
     let (layout, failure) = (out.layout(), Failure::default());
     let grid = grid(out)?;
-    threads::scope(
-        layout.words() * cost,
-        layout.polys * layout.limbs > 1,
-        |shared| {
-            threads::for_each_band(grid, layout.degree, shared, &|limb, rows| {
-                failure.note(work(limb, rows, shared))
-            });
-        },
-    );
+    threads::scope(layout.words() * cost, layout.polys * layout.limbs > 1, |shared| {
+        threads::for_each_band(grid, layout.degree, shared, &|limb, rows| {
+            failure.note(work(limb, rows, shared))
+        });
+    });
     failure.into_result()
 }
 
@@ -112,9 +93,7 @@ pub fn for_each_row(
 ) -> Result<()> {
     for_each_limb(out, cost, |limb, rows, shared| {
         let failure = Failure::default();
-        threads::for_each_row(rows, shared, &|poly, row| {
-            failure.note(work(poly, limb, row))
-        });
+        threads::for_each_row(rows, shared, &|poly, row| failure.note(work(poly, limb, row)));
         failure.into_result()
     })
 }
@@ -175,12 +154,7 @@ pub fn for_each_pair(
     shared: bool,
     work: &(impl Fn(usize, [&mut [u64]; 2]) -> Result<()> + Sync),
 ) -> Result<()> {
-    let (grids, failure) = (
-        polys.map(|words| Grid::dense(words, None, n)),
-        Failure::default(),
-    );
-    threads::for_each_row_of(grids, 0, shared, &|limb, rows| {
-        failure.note(work(limb, rows))
-    });
+    let (grids, failure) = (polys.map(|words| Grid::dense(words, None, n)), Failure::default());
+    threads::for_each_row_of(grids, 0, shared, &|limb, rows| failure.note(work(limb, rows)));
     failure.into_result()
 }

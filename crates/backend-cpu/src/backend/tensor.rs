@@ -35,10 +35,7 @@ fn multiply<'a>(
     form: Form,
     shared: bool,
 ) -> Result<()> {
-    let (n, bases) = (
-        plan.ring.degree(),
-        [limbs(&plan.ring)?, limbs(&plan.auxiliary)?],
-    );
+    let (n, bases) = (plan.ring.degree(), [limbs(&plan.ring)?, limbs(&plan.auxiliary)?]);
     let (stride, q_limbs) = (SLOTS * n, bases[0].len());
     let mut buffer = Buffer::new(plan.ring.device(), q_limbs + bases[1].len(), SLOTS, n)?;
     let workspace = buffer.view_mut()?.into_storage::<Storage>()?;
@@ -54,9 +51,7 @@ fn multiply<'a>(
     if form == Form::Eval {
         threads::for_each_chunk(over_q, stride, shared, &|limb, rows| {
             for (slot, row) in rows.chunks_exact_mut(n).take(slots).enumerate() {
-                bases[0][limb]
-                    .transform
-                    .inverse(row, Some(input(slot, limb)));
+                bases[0][limb].transform.inverse(row, Some(input(slot, limb)));
             }
         });
     }
@@ -66,11 +61,7 @@ fn multiply<'a>(
             Form::Eval => &over_q[limb * stride + slot % slots * n..],
         };
         convert_slot(
-            if slot < 2 {
-                &plan.extend
-            } else {
-                &plan.rescale
-            },
+            if slot < 2 { &plan.extend } else { &plan.rescale },
             over_r,
             slot,
             n,
@@ -84,9 +75,7 @@ fn multiply<'a>(
     }
 
     threads::for_each_chunk(workspace, stride, shared, &|index, rows| {
-        let limb = bases[0]
-            .get(index)
-            .unwrap_or_else(|| &bases[1][index - q_limbs]);
+        let limb = bases[0].get(index).unwrap_or_else(|| &bases[1][index - q_limbs]);
         let mut rows = rows.chunks_exact_mut(n);
         let mut rows: [&mut [u64]; SLOTS] =
             std::array::from_fn(|_| rows.next().unwrap_or_default());
@@ -125,11 +114,6 @@ fn convert_slot<'a>(
     n: usize,
     input: impl Fn(usize) -> &'a [u64] + Sync,
 ) -> Result<()> {
-    let out = Grid::new(
-        &mut base[slot * n..],
-        plan.conversion().targets.len(),
-        n,
-        SLOTS * n,
-    );
+    let out = Grid::new(&mut base[slot * n..], plan.conversion().targets.len(), n, SLOTS * n);
     rows::convert(plan.state()?, out, input, |_| None, false)
 }

@@ -75,11 +75,8 @@ impl Converter {
     pub fn weigh<'a>(&self, out: &mut [u64], len: usize, input: impl Fn(usize) -> Operand<'a>) {
         let (rows, rest) = out.split_at_mut(self.sources.len() * len);
         let (fractions, signed) = rest.split_at_mut(len);
-        for (index, ((source, loops), y)) in self
-            .sources
-            .iter()
-            .zip(rows.chunks_exact_mut(len))
-            .enumerate()
+        for (index, ((source, loops), y)) in
+            self.sources.iter().zip(rows.chunks_exact_mut(len)).enumerate()
         {
             loops.on(len).weigh(
                 y,
@@ -96,9 +93,7 @@ impl Converter {
 
     /// One target's result without an addend, as signed words, if [`weigh`](Self::weigh) wrote it.
     pub fn signed<'a>(&self, target: usize, weighed: &'a [u64], len: usize) -> Option<&'a [u64]> {
-        self.targets[target]
-            .is_lift
-            .then(|| &weighed[2 * len..3 * len])
+        self.targets[target].is_lift.then(|| &weighed[2 * len..3 * len])
     }
 
     /// One target's result, from what [`weigh`](Self::weigh) wrote.
@@ -110,12 +105,7 @@ impl Converter {
         addend: Option<Operand<'_>>,
         ahead: [Ahead; 3],
     ) {
-        let Target {
-            loops,
-            weights,
-            addend_weight,
-            ..
-        } = &self.targets[target];
+        let Target { loops, weights, addend_weight, .. } = &self.targets[target];
         match self.signed(target, weighed, out.len()) {
             Some(signed) if addend.is_none() => loops.on(out.len()).lift(out, signed),
             _ => loops.on(out.len()).combine(
@@ -145,11 +135,8 @@ impl Converter {
                 for limb in 0..self.targets.len() {
                     let (tile, later) = out.row(limb)[start..].split_at_mut(len);
                     let addend = addend(limb).map(|z| z[start..].split_at(len));
-                    let source = if limb < self.sources.len() {
-                        &input(limb)[start + len..]
-                    } else {
-                        &[]
-                    };
+                    let source =
+                        if limb < self.sources.len() { &input(limb)[start + len..] } else { &[] };
                     let ahead = [source, later, addend.unwrap_or_default().1].map(Ahead::new);
                     self.combine(limb, tile, weighed, addend.map(|(z, _)| Some(z)), ahead);
                 }

@@ -76,10 +76,7 @@ impl<A: Sums<Lanes: LongLanes>> Accumulator<A> {
     fn new(a: A, start: [Vector<A>; WIDTH]) -> Self {
         let mut sums = [a.start(start[0]); WIDTH];
         unroll!(K in width::<A::Lanes>() => { sums[K] = a.start(start[K]) });
-        Self {
-            sums,
-            room: a.capacity(),
-        }
+        Self { sums, room: a.capacity() }
     }
 
     #[inline(always)]
@@ -125,10 +122,8 @@ fn map<A: Sums<Lanes: LongLanes>>(
         move || {
             let (policy, l, f) = (policy, policy.lanes(), f);
             for at in steps::<A::Lanes>(out.len()) {
-                let (mut x, y) = (
-                    load_step(l, a.unwrap_or(out), at),
-                    load_step(l, b.unwrap_or(out), at),
-                );
+                let (mut x, y) =
+                    (load_step(l, a.unwrap_or(out), at), load_step(l, b.unwrap_or(out), at));
                 unroll!(K in width::<A::Lanes>() => { x[K] = f(policy, x[K], y[K]) });
                 store_step(l, out, at, x);
             }
@@ -159,8 +154,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
             [a, Some(b)],
             #[inline(always)]
             |a, x, y| {
-                a.lanes()
-                    .subtract_if_above(a.lanes().add(x, y), a.lanes().splat(a.modulus()))
+                a.lanes().subtract_if_above(a.lanes().add(x, y), a.lanes().splat(a.modulus()))
             },
         );
     }
@@ -203,11 +197,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                 for at in steps::<A::Lanes>(out.len()) {
                     let mut sum = Accumulator::new(
                         a,
-                        if accumulate {
-                            load_step(l, out, at)
-                        } else {
-                            [l.splat(0); WIDTH]
-                        },
+                        if accumulate { load_step(l, out, at) } else { [l.splat(0); WIDTH] },
                     );
                     for &(x, y) in terms {
                         sum.mul_add(a, load_step(l, x.unwrap_or(out), at), load_step(l, y, at));
@@ -252,28 +242,15 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                 let (a, l, count) = (*self, self.lanes(), A::Lanes::COUNT);
                 let (factor, reciprocal) =
                     (l.splat(source.factor), l.splat(source.reciprocal.into()));
-                let (scaled, spare, whole) = (
-                    source.factor != 1,
-                    64 - source.modulus.bits(),
-                    if last { 32 } else { 0 },
-                );
-                for (index, (y, fractions)) in y
-                    .chunks_exact_mut(count)
-                    .zip(fractions.chunks_exact_mut(count))
-                    .enumerate()
+                let (scaled, spare, whole) =
+                    (source.factor != 1, 64 - source.modulus.bits(), if last { 32 } else { 0 });
+                for (index, (y, fractions)) in
+                    y.chunks_exact_mut(count).zip(fractions.chunks_exact_mut(count)).enumerate()
                 {
                     let x = l.load(x.map_or(y, |x| &x[index * count..]));
-                    let value = if scaled {
-                        a.finish(mul(a, x, factor))
-                    } else {
-                        x
-                    };
+                    let value = if scaled { a.finish(mul(a, x, factor)) } else { x };
                     let top = l.shift_right(l.shift_left(value, spare), 32);
-                    let before = if first {
-                        l.splat(1 << 31)
-                    } else {
-                        l.load(fractions)
-                    };
+                    let before = if first { l.splat(1 << 31) } else { l.load(fractions) };
                     let sum = l.add(before, l.shift_right(l.mul_halves(top, reciprocal), 31));
                     l.store(y, value);
                     l.store(fractions, l.shift_right(sum, whole));

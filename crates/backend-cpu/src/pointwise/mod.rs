@@ -16,9 +16,7 @@ impl Pointwise {
     /// For first operands below `q`, or of up to `operand_bits ≤ 62` bits.
     pub fn new(isa: Isa, q: &Modulus, operand_bits: u32) -> Self {
         Self([isa, Isa::Scalar].map(|isa| {
-            let loops = isa
-                .and_narrower()
-                .find_map(|isa| isa.loops(q, operand_bits.max(q.bits())));
+            let loops = isa.and_narrower().find_map(|isa| isa.loops(q, operand_bits.max(q.bits())));
             loops.expect("scalar loops take every modulus")
         }))
     }

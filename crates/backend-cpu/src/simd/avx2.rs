@@ -42,10 +42,7 @@ unsafe fn repeat<W: bytemuck::Pod>(words: &[W]) -> V {
 macro_rules! pair_halves {
     ($a:expr, $b:expr) => {{
         let (a, b) = ($a, $b);
-        [
-            _mm256_permute2x128_si256::<0x20>(a, b),
-            _mm256_permute2x128_si256::<0x31>(a, b),
-        ]
+        [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)]
     }};
 }
 

@@ -22,19 +22,10 @@ unsafe impl<W: Send + Sync> Send for Grid<'_, W> {}
 impl<'a, W> Grid<'a, W> {
     /// `rows` rows of `columns` words, `stride` apart, from the start of `words`.
     pub fn new(words: &'a mut [W], rows: usize, columns: usize, stride: usize) -> Self {
-        let span = (rows - 1)
-            .checked_mul(stride)
-            .and_then(|last| last.checked_add(columns));
+        let span = (rows - 1).checked_mul(stride).and_then(|last| last.checked_add(columns));
         assert!(rows > 0 && columns <= stride && span.is_some_and(|span| span <= words.len()));
         let target = words.as_mut_ptr();
-        Self {
-            source: target,
-            target,
-            rows,
-            columns,
-            stride,
-            borrow: PhantomData,
-        }
+        Self { source: target, target, rows, columns, stride, borrow: PhantomData }
     }
 
     /// All of `words` in rows of `columns`. [`update`](Self::update) reads `source`, if given.
@@ -45,14 +36,7 @@ impl<'a, W> Grid<'a, W> {
         );
         let (rows, target) = (words.len() >> columns.ilog2(), words.as_mut_ptr());
         let source = source.map_or(target.cast_const(), <[W]>::as_ptr);
-        Self {
-            source,
-            target,
-            rows,
-            columns,
-            stride: columns,
-            borrow: PhantomData,
-        }
+        Self { source, target, rows, columns, stride: columns, borrow: PhantomData }
     }
 
     pub fn rows(&self) -> usize {
@@ -72,10 +56,7 @@ impl<'a, W> Grid<'a, W> {
     /// Keeps the rows before `at`, and returns the rest.
     pub fn split_off_rows(&mut self, at: usize) -> Self {
         assert!(at <= self.rows);
-        let rest = Self {
-            rows: self.rows - at,
-            ..self.moved(at * self.stride)
-        };
+        let rest = Self { rows: self.rows - at, ..self.moved(at * self.stride) };
         self.rows = at;
         rest
     }
@@ -83,17 +64,8 @@ impl<'a, W> Grid<'a, W> {
     /// The columns before `at`, and the rest.
     pub fn split_columns(self, at: usize) -> (Self, Self) {
         assert!(at < self.columns);
-        let rest = Self {
-            columns: self.columns - at,
-            ..self.moved(at)
-        };
-        (
-            Self {
-                columns: at,
-                ..self
-            },
-            rest,
-        )
+        let rest = Self { columns: self.columns - at, ..self.moved(at) };
+        (Self { columns: at, ..self }, rest)
     }
 
     fn moved(&self, offset: usize) -> Self {

@@ -117,24 +117,14 @@ pub unsafe trait Lanes: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn load(self, words: &[Self::Word]) -> Self::Vector {
         // SAFETY: the slice has `COUNT` words, which make a valid vector.
-        unsafe {
-            words[..Self::COUNT]
-                .as_ptr()
-                .cast::<Self::Vector>()
-                .read_unaligned()
-        }
+        unsafe { words[..Self::COUNT].as_ptr().cast::<Self::Vector>().read_unaligned() }
     }
 
     /// Overwrites the first `COUNT` words.
     #[inline(always)]
     fn store(self, words: &mut [Self::Word], vector: Self::Vector) {
         // SAFETY: the slice has `COUNT` words, the size of a vector.
-        unsafe {
-            words[..Self::COUNT]
-                .as_mut_ptr()
-                .cast::<Self::Vector>()
-                .write_unaligned(vector)
-        }
+        unsafe { words[..Self::COUNT].as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
     }
 }
 

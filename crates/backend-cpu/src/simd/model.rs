@@ -30,10 +30,7 @@ fn each_float<const N: usize, const K: usize>(
 ) -> [u64; N] {
     each(operands, |bits| {
         let result = f(bits.map(|bits| f64::from_bits(bits as u64)));
-        assert!(
-            result == 0.0 || result.is_normal(),
-            "{result} would take a slow path"
-        );
+        assert!(result == 0.0 || result.is_normal(), "{result} would take a slow path");
         result.to_bits().into()
     })
 }
@@ -74,10 +71,7 @@ unsafe impl<W: Word, const N: usize, const BITS: u32> Lanes for Model<W, N, BITS
     #[inline(never)]
     fn subtract_if_above(self, x: [W; N], bound: [W; N]) -> [W; N] {
         each([x, bound], |[x, bound]| {
-            assert!(
-                x < 2 * bound && 2 * bound <= 1 << (8 * size_of::<W>()),
-                "{x} against {bound}"
-            );
+            assert!(x < 2 * bound && 2 * bound <= 1 << (8 * size_of::<W>()), "{x} against {bound}");
             x % bound
         })
     }
@@ -97,23 +91,16 @@ impl<W: Word, const N: usize, const BITS: u32> IntegerLanes for Model<W, N, BITS
     }
     #[inline(never)]
     fn mul_high_add(self, sum: [W; N], a: [W; N], b: [W; N]) -> [W; N] {
-        each([sum, a, b], |[sum, a, b]| {
-            sum + (((a & Self::MASK) * (b & Self::MASK)) >> BITS)
-        })
+        each([sum, a, b], |[sum, a, b]| sum + (((a & Self::MASK) * (b & Self::MASK)) >> BITS))
     }
     /// As short as it may be, so that the bounds meet their worst case in every butterfly.
     #[inline(never)]
     fn mul_high_rough(self, a: [W; N], b: [W; N]) -> [W; N] {
-        each([self.mul_high(a, b)], |[high]| {
-            high.saturating_sub(if Self::ROUGH { 2 } else { 0 })
-        })
+        each([self.mul_high(a, b)], |[high]| high.saturating_sub(if Self::ROUGH { 2 } else { 0 }))
     }
     #[inline(never)]
     fn add_if_less(self, x: [W; N], amount: [W; N], a: [W; N], b: [W; N]) -> [W; N] {
-        each(
-            [x, amount, a, b],
-            |[x, amount, a, b]| if a < b { x + amount } else { x },
-        )
+        each([x, amount, a, b], |[x, amount, a, b]| if a < b { x + amount } else { x })
     }
     #[inline(never)]
     fn clean(self, x: [W; N]) -> [W; N] {
@@ -121,10 +108,7 @@ impl<W: Word, const N: usize, const BITS: u32> IntegerLanes for Model<W, N, BITS
     }
     #[inline(never)]
     fn claim(self, x: [W; N], low: u128, high: u128) {
-        assert!(
-            high <= 1 << BITS,
-            "a bound of {high} does not fit {BITS} bits"
-        );
+        assert!(high <= 1 << BITS, "a bound of {high} does not fit {BITS} bits");
         for word in self.clean(x) {
             assert!(
                 (low..high).contains(&u128::from(word.into())),
@@ -172,15 +156,9 @@ impl<const N: usize> FloatLanes for Model<u64, N, 64> {
     }
     #[inline(never)]
     fn claim_float(self, x: [u64; N], bound: f64) {
-        assert!(
-            bound <= (1u64 << 53) as f64,
-            "integers up to {bound} are not all doubles"
-        );
+        assert!(bound <= (1u64 << 53) as f64, "integers up to {bound} are not all doubles");
         for value in x.map(f64::from_bits) {
-            assert!(
-                value.fract() == 0.0 && value.abs() <= bound,
-                "{value} is past {bound}"
-            );
+            assert!(value.fract() == 0.0 && value.abs() <= bound, "{value} is past {bound}");
         }
     }
 }

@@ -51,9 +51,7 @@ macro_rules! scalar_lanes {
             }
             #[inline(always)]
             fn any_above(self, vectors: &[$word], limit: $word) -> bool {
-                vectors
-                    .iter()
-                    .fold(false, |above, &word| above | (word > limit))
+                vectors.iter().fold(false, |above, &word| above | (word > limit))
             }
         }
 

@@ -23,10 +23,8 @@ pub trait SplitLanes: LongLanes {
     #[inline(always)]
     fn split_high(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
         let (a_high, b_high) = (self.high_halves(a), self.high_halves(b));
-        let first = self.add(
-            self.mul_halves(a, b_high),
-            self.shift_right(self.mul_halves(a, b), 32),
-        );
+        let first =
+            self.add(self.mul_halves(a, b_high), self.shift_right(self.mul_halves(a, b), 32));
         let second = self.add(self.mul_halves(a_high, b), self.low_halves(first));
         let carries = self.add(self.shift_right(first, 32), self.shift_right(second, 32));
         self.add(carries, self.mul_halves(a_high, b_high))

@@ -35,13 +35,9 @@ fn check_products<A: Butterflies>(a: A, held: &Held) {
     let word = |x| i128::from(first(l, a.export(x)));
     let [low, high] = held.range;
     let multipliers = || {
-        [0, 1, 2, q / 2, q / 2 + 1, q - 2, q - 1]
-            .into_iter()
-            .chain((1..200).map(|k| k * q / 200))
+        [0, 1, 2, q / 2, q / 2 + 1, q - 2, q - 1].into_iter().chain((1..200).map(|k| k * q / 200))
     };
-    for x in (0..40)
-        .flat_map(|step| [low + step, high - step])
-        .filter(|x| (low..=high).contains(x))
+    for x in (0..40).flat_map(|step| [low + step, high - step]).filter(|x| (low..=high).contains(x))
     {
         let vector = l.splat((held.bits)(x));
         assert_eq!((held.value)(first(l, vector)), x);
@@ -67,12 +63,8 @@ fn check_forward<A: Butterflies>(a: A, held: &Held, operands: [i128; 2]) {
     for (x, y) in operands.into_iter().flat_map(|x| operands.map(|y| (x, y))) {
         for w in (0..=200).map(|k| k * (q - 1) / 200) {
             let twiddle = a.prepare(w as u64).map(|part| l.splat(part));
-            let results = a.forward(
-                l.splat((held.bits)(x)),
-                l.splat((held.bits)(y)),
-                twiddle,
-                true,
-            );
+            let results =
+                a.forward(l.splat((held.bits)(x)), l.splat((held.bits)(y)), twiddle, true);
             for (result, sign) in results.into_iter().zip([1, -1]) {
                 let result = (held.value)(first(l, result));
                 assert!((held.range[0]..=held.range[1]).contains(&result));
@@ -84,11 +76,7 @@ fn check_forward<A: Butterflies>(a: A, held: &Held, operands: [i128; 2]) {
 
 fn integers<const BITS: u32>(q: &Modulus, multiple: i128) -> Held {
     let range = [0, multiple * i128::from(q.value()) - 1];
-    Held {
-        range,
-        bits: |x| x as u64,
-        value: |bits| i128::from(bits) % (1 << BITS),
-    }
+    Held { range, bits: |x| x as u64, value: |bits| i128::from(bits) % (1 << BITS) }
 }
 
 fn check<A: Butterflies>(a: Option<A>, held: &Held) {
@@ -101,32 +89,21 @@ fn harvey_butterflies_hold_two_units() {
     primes(30)
         .iter()
         .for_each(|q| check(Harvey::<_, false>::new(NARROW, q), &integers::<32>(q, 4)));
-    primes(50)
-        .iter()
-        .for_each(|q| check(Harvey::<_, false>::new(IFMA, q), &integers::<52>(q, 4)));
-    primes(61)
-        .iter()
-        .for_each(|q| check(Harvey::<_, true>::new(WIDE, q), &integers::<64>(q, 8)));
-    primes(62)
-        .iter()
-        .for_each(|q| check(Harvey::<_, false>::new(WIDE, q), &integers::<64>(q, 4)));
+    primes(50).iter().for_each(|q| check(Harvey::<_, false>::new(IFMA, q), &integers::<52>(q, 4)));
+    primes(61).iter().for_each(|q| check(Harvey::<_, true>::new(WIDE, q), &integers::<64>(q, 8)));
+    primes(62).iter().for_each(|q| check(Harvey::<_, false>::new(WIDE, q), &integers::<64>(q, 4)));
 }
 
 #[test]
 fn strict_butterflies_hold_a_prime_that_fills_the_word() {
-    primes(32)
-        .iter()
-        .for_each(|q| check(Strict::new(NARROW, q), &integers::<32>(q, 1)));
+    primes(32).iter().for_each(|q| check(Strict::new(NARROW, q), &integers::<32>(q, 1)));
 }
 
 #[test]
 fn roomy_butterflies_hold_64q_after_31_stages() {
     for q in primes(46) {
-        let (a, held, q) = (
-            Roomy::new(IFMA, &q).unwrap(),
-            integers::<52>(&q, 64),
-            i128::from(q.value()),
-        );
+        let (a, held, q) =
+            (Roomy::new(IFMA, &q).unwrap(), integers::<52>(&q, 64), i128::from(q.value()));
         check_products(a, &held);
         check_forward(a, &held, [q, 62 * q]);
     }
@@ -168,14 +145,11 @@ fn each_policy_refuses_the_first_prime_past_its_limit() {
 fn check_full_sum<A: Sums>(a: A, operand_bits: u32) {
     let (l, q) = (a.lanes(), a.modulus());
     assert!(a.capacity() >= 2);
-    for (x, y) in [
-        ((1 << operand_bits) - 1, q - 1),
-        ((1 << operand_bits) - 1, q / 2),
-        (q - 1, q - 1),
-    ] {
-        let sum = (0..a.capacity()).fold(a.start(l.splat(q - 1)), |sum, _| {
-            a.mul_add(sum, l.splat(x), l.splat(y))
-        });
+    for (x, y) in
+        [((1 << operand_bits) - 1, q - 1), ((1 << operand_bits) - 1, q / 2), (q - 1, q - 1)]
+    {
+        let sum = (0..a.capacity())
+            .fold(a.start(l.splat(q - 1)), |sum, _| a.mul_add(sum, l.splat(x), l.splat(y)));
         let expected = (u128::from(x) * u128::from(y) * a.capacity() as u128 + u128::from(q - 1))
             % u128::from(q);
         assert_eq!(

@@ -21,10 +21,8 @@ fn instruction_sets() -> Vec<Isa> {
 
 /// The primes on both sides of `2^bits`: the top of one width and the bottom of the next.
 fn primes_around(bits: impl IntoIterator<Item = u32>, order: usize, limit: u64) -> Vec<u64> {
-    let mut primes: Vec<u64> = bits
-        .into_iter()
-        .flat_map(|bits| nearest_primes(1 << bits, order as u64))
-        .collect();
+    let mut primes: Vec<u64> =
+        bits.into_iter().flat_map(|bits| nearest_primes(1 << bits, order as u64)).collect();
     primes.retain(|&prime| prime <= limit);
     primes.dedup();
     primes
@@ -33,10 +31,7 @@ fn primes_around(bits: impl IntoIterator<Item = u32>, order: usize, limit: u64) 
 /// Words that strain the lazy bounds, then random ones below `q`, then any up to `limit`.
 fn inputs(runner: &mut TestRunner, n: usize, q: u64, limit: u64) -> Vec<Vec<u64>> {
     let mut draw = |word: BoxedStrategy<u64>| {
-        prop::collection::vec(word, n)
-            .new_tree(runner)
-            .unwrap()
-            .current()
+        prop::collection::vec(word, n).new_tree(runner).unwrap().current()
     };
     let mut one_unreduced = draw((0..q).boxed());
     one_unreduced[n - 1] = q;
@@ -52,40 +47,21 @@ fn inputs(runner: &mut TestRunner, n: usize, q: u64, limit: u64) -> Vec<Vec<u64>
 }
 
 fn check<W: Kernels>(isas: &[Isa], n: usize, q: u64, cyclic: bool) {
-    let mut runner = TestRunner::new(Config {
-        rng_seed: RngSeed::Fixed(q ^ n as u64),
-        ..Config::default()
-    });
+    let mut runner =
+        TestRunner::new(Config { rng_seed: RngSeed::Fixed(q ^ n as u64), ..Config::default() });
     let builder = Ring::builder(n, &[q]);
-    let ring = if cyclic { builder.cyclic() } else { builder }
-        .build(&reference::device())
-        .unwrap();
+    let ring = if cyclic { builder.cyclic() } else { builder }.build(&reference::device()).unwrap();
     let spec = TransformSpec::new(n, q, None, cyclic).unwrap();
-    let transforms: Vec<_> = isas
-        .iter()
-        .map(|&isa| (isa, Transform::<W>::new(isa, &spec).unwrap()))
-        .collect();
+    let transforms: Vec<_> =
+        isas.iter().map(|&isa| (isa, Transform::<W>::new(isa, &spec).unwrap())).collect();
     let inputs = inputs(&mut runner, n, q, W::truncate(u64::MAX).into());
-    let narrow = |words: &[u64]| {
-        words
-            .iter()
-            .map(|&word| W::truncate(word))
-            .collect::<Vec<_>>()
-    };
+    let narrow = |words: &[u64]| words.iter().map(|&word| W::truncate(word)).collect::<Vec<_>>();
     for (index, a) in inputs.iter().enumerate() {
         let b = &inputs[index * 2 % inputs.len()];
         let expected = [
             ring.poly(a).unwrap().into_eval().unwrap().to_vec(),
-            ring.eval_batch(1, a)
-                .unwrap()
-                .into_coeff()
-                .unwrap()
-                .to_vec(),
-            ring.poly(a)
-                .unwrap()
-                .mul(&ring.poly(b).unwrap())
-                .unwrap()
-                .to_vec(),
+            ring.eval_batch(1, a).unwrap().into_coeff().unwrap().to_vec(),
+            ring.poly(a).unwrap().mul(&ring.poly(b).unwrap()).unwrap().to_vec(),
         ];
         let (a, b) = (narrow(a), narrow(b));
         for (job, expected) in expected.into_iter().enumerate() {
@@ -103,10 +79,7 @@ fn check<W: Kernels>(isas: &[Isa], n: usize, q: u64, cyclic: bool) {
                     1 => transform.inverse(words, source),
                     _ => transform.mul(words, source, &b, false).unwrap(),
                 }
-                assert!(
-                    *words == expected,
-                    "{isa:?}, n = {n}, q = {q}, job {job}, input {index}"
-                );
+                assert!(*words == expected, "{isa:?}, n = {n}, q = {q}, job {job}, input {index}");
                 assert!(
                     padded[..index]
                         .iter()
@@ -133,15 +106,11 @@ fn transforms_equal_the_reference_at_the_top_and_bottom_of_every_width() {
 fn transforms_equal_the_reference_at_every_schedule_on_both_sides_of_each_limit() {
     let isas = instruction_sets();
     for n in (1..=13).map(|log| 1 << log) {
-        for (index, q) in primes_around([46, 50, 61, 62], 2 * n, u64::MAX)
-            .into_iter()
-            .enumerate()
-        {
+        for (index, q) in primes_around([46, 50, 61, 62], 2 * n, u64::MAX).into_iter().enumerate() {
             check::<u64>(&isas, n, q, (n.ilog2() as usize + index).is_multiple_of(3));
         }
-        for (index, q) in primes_around([30, 31, 32], 2 * n, u32::MAX.into())
-            .into_iter()
-            .enumerate()
+        for (index, q) in
+            primes_around([30, 31, 32], 2 * n, u32::MAX.into()).into_iter().enumerate()
         {
             check::<u32>(&isas, n, q, (n.ilog2() as usize + index).is_multiple_of(3));
         }
@@ -151,13 +120,9 @@ fn transforms_equal_the_reference_at_every_schedule_on_both_sides_of_each_limit(
 #[test]
 fn the_smallest_rings_work() {
     let isas = instruction_sets();
-    for (n, q, cyclic) in [
-        (2, 3, true),
-        (2, 5, false),
-        (16, 17, true),
-        (128, 257, false),
-        (256, 257, true),
-    ] {
+    for (n, q, cyclic) in
+        [(2, 3, true), (2, 5, false), (16, 17, true), (128, 257, false), (256, 257, true)]
+    {
         check::<u64>(&isas, n, q, cyclic);
         check::<u32>(&isas, n, q, cyclic);
     }
@@ -166,15 +131,8 @@ fn the_smallest_rings_work() {
 #[test]
 fn the_modelled_backends_conform_and_keep_their_bounds() {
     for ifma in [true, false] {
-        let device = Device::new(Cpu {
-            isa: Isa::Model(ifma),
-            name: "cpu:model".into(),
-        });
-        let report = Suite::new()
-            .effort(Effort::Full)
-            .min_degree(32)
-            .max_degree(128)
-            .run(&device);
+        let device = Device::new(Cpu { isa: Isa::Model(ifma), name: "cpu:model".into() });
+        let report = Suite::new().effort(Effort::Full).min_degree(32).max_degree(128).run(&device);
         assert!(report.passed(), "{report}");
     }
 }

@@ -39,27 +39,15 @@ pub enum Transform<W> {
 impl<W: Kernels> Transform<W> {
     /// On the widest lanes, up to those of `isa`, that the degree can fill.
     pub fn new(isa: Isa, spec: &TransformSpec) -> Result<Self> {
-        let passes = isa
-            .and_narrower()
-            .filter_map(|isa| W::passes(isa, spec.modulus()));
-        match passes
-            .into_iter()
-            .find(|passes| 2 * passes.tail_len() <= spec.degree())
-        {
+        let passes = isa.and_narrower().filter_map(|isa| W::passes(isa, spec.modulus()));
+        match passes.into_iter().find(|passes| 2 * passes.tail_len() <= spec.degree()) {
             Some(passes) => Scheduled::new(passes, spec).map(Self::Scheduled),
             None => Ok(Self::Tiny(Tiny::new(spec))),
         }
     }
 
     pub fn forward(&self, words: &mut [W], source: Option<&[W]>) {
-        self.forward_with(
-            words,
-            source,
-            Extras {
-                signed: false,
-                fetch: [&[], &[]],
-            },
-        );
+        self.forward_with(words, source, Extras { signed: false, fetch: [&[], &[]] });
     }
 
     pub fn forward_with(&self, words: &mut [W], source: Option<&[W]>, extras: Extras<'_, W>) {

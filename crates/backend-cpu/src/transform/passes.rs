@@ -147,13 +147,7 @@ fn forward_pass<
     a.lanes().enter(
         #[inline(always)]
         move || {
-            let Pass {
-                mut grid,
-                block,
-                twiddles,
-                mut ahead,
-                ..
-            } = pass;
+            let Pass { mut grid, block, twiddles, mut ahead, .. } = pass;
 
             for index in 0..grid.rows() / R {
                 let w = load_twiddles::<W, A, R>(a, twiddles, block + index);
@@ -198,13 +192,7 @@ fn inverse_pass<
     a.lanes().enter(
         #[inline(always)]
         move || {
-            let Pass {
-                mut grid,
-                block,
-                twiddles,
-                mut ahead,
-                ..
-            } = pass;
+            let Pass { mut grid, block, twiddles, mut ahead, .. } = pass;
 
             for index in 0..grid.rows() / R {
                 let w = load_twiddles::<W, A, R>(a, twiddles, block + index);

@@ -57,53 +57,31 @@ impl<W: Word> Scheduled<W> {
         let last = [0, passes.pointwise_shift()].map(|shift| {
             let factor = q.mul(spec.inverse_degree(), q.pow(2, shift.into()));
             let scaled = |block: usize| q.mul(twiddles[block], if block < 2 { factor } else { 1 });
-            (0..radices[0])
-                .map(|block| passes.prepare(scaled(block)))
-                .collect()
+            (0..radices[0]).map(|block| passes.prepare(scaled(block))).collect()
         });
-        Ok(Self {
-            passes,
-            radices,
-            forward,
-            inverse,
-            last,
-        })
+        Ok(Self { passes, radices, forward, inverse, last })
     }
 
     pub fn run(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
         let transforms = if matches!(job, Job::Product(_)) { 2 } else { 1 };
-        let (len, whole) = (
-            words.len(),
-            Block {
-                words,
-                source,
-                start: 0,
-                number: 1,
-            },
-        );
-        threads::scope(
-            len * transforms * threads::TRANSFORM,
-            len >= SHARED_WORDS,
-            |shared| {
-                self.descend(job, whole, &self.radices, shared);
-            },
-        );
+        let (len, whole) = (words.len(), Block { words, source, start: 0, number: 1 });
+        threads::scope(len * transforms * threads::TRANSFORM, len >= SHARED_WORDS, |shared| {
+            self.descend(job, whole, &self.radices, shared);
+        });
     }
 
     fn descend(&self, job: Job<'_, W>, block: Block<'_, W>, radices: &[usize], shared: bool) {
-        let Block {
-            words,
-            mut source,
-            start,
-            number,
-        } = block;
+        let Block { words, mut source, start, number } = block;
         let (len, shared) = (words.len(), shared && words.len() >= SHARED_WORDS);
         let is_leaf = radices.len() <= LEAF_PASSES;
         let (own, below) = radices.split_at(if is_leaf { radices.len() } else { 1 });
         // A whole that is one leaf has tables small enough to stay in cache.
         let fetches = is_leaf && number > 1;
-        let half = |table: &Table<W>, index: usize| Ahead::new(table.tails(start + index * len / 2, usize::from(fetches) * len / 2));
-        let next_words = Ahead::new(&source.unwrap_or(words)[..usize::from(fetches) * len]).following();
+        let half = |table: &Table<W>, index: usize| {
+            Ahead::new(table.tails(start + index * len / 2, usize::from(fetches) * len / 2))
+        };
+        let next_words =
+            Ahead::new(&source.unwrap_or(words)[..usize::from(fetches) * len]).following();
 
         // Blocks that the next pass is over.
         let mut count = 1;
@@ -131,17 +109,7 @@ impl<W: Word> Scheduled<W> {
             threads::for_each_chunk(words, part, shared, &|index, words| {
                 let source = source.map(|source| &source[index * part..][..part]);
                 let (start, number) = (start + index * part, number * count + index);
-                self.descend(
-                    job,
-                    Block {
-                        words,
-                        source,
-                        start,
-                        number,
-                    },
-                    below,
-                    shared,
-                );
+                self.descend(job, Block { words, source, start, number }, below, shared);
             });
         }
 
@@ -156,37 +124,31 @@ impl<W: Word> Scheduled<W> {
             let block = number * count;
             let twiddles = if block == 1 { last } else { &self.inverse.head };
             let ahead = if index == 0 { half(&self.inverse, 3) } else { next_words };
-            run_pass(
-                Pass {
-                    grid,
-                    radix,
-                    block,
-                    twiddles,
-                    ahead,
-                },
-                shared,
-                &|pass| self.passes.inverse(pass),
-            );
+            run_pass(Pass { grid, radix, block, twiddles, ahead }, shared, &|pass| {
+                self.passes.inverse(pass)
+            });
         }
     }
 
-    fn tails(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>, start: usize, next: Ahead) {
+    fn tails(
+        &self,
+        job: Job<'_, W>,
+        words: &mut [W],
+        source: Option<&[W]>,
+        start: usize,
+        next: Ahead,
+    ) {
         let len = words.len();
-        let (forward, inverse) = (
-            self.forward.tails(start, len),
-            self.inverse.tails(start, len),
-        );
+        let (forward, inverse) = (self.forward.tails(start, len), self.inverse.tails(start, len));
         match job {
             Job::Forward(extras) => {
-                let ahead = extras
-                    .fetch
-                    .map(|row| Ahead::new(row.get(start..).unwrap_or_default()));
+                let ahead =
+                    extras.fetch.map(|row| Ahead::new(row.get(start..).unwrap_or_default()));
                 self.passes.forward_tails(words, forward, ahead);
             }
             Job::Inverse => self.passes.inverse_tails(words, source, inverse, next),
             Job::Product(spectrum) => {
-                self.passes
-                    .product_tails(words, &spectrum[start..][..len], [forward, inverse])
+                self.passes.product_tails(words, &spectrum[start..][..len], [forward, inverse])
             }
         }
     }
@@ -194,26 +156,10 @@ impl<W: Word> Scheduled<W> {
 
 /// Runs a pass, cut by column among threads if `shared`.
 fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>) + Sync)) {
-    let Pass {
-        grid,
-        radix,
-        block,
-        twiddles,
-        ahead,
-    } = pass;
-    let width = if shared {
-        SHARED_WORDS / 16
-    } else {
-        grid.columns()
-    };
+    let Pass { grid, radix, block, twiddles, ahead } = pass;
+    let width = if shared { SHARED_WORDS / 16 } else { grid.columns() };
     threads::for_each_band(grid, width, shared, &|_, grid| {
-        run(Pass {
-            grid,
-            radix,
-            block,
-            twiddles,
-            ahead,
-        })
+        run(Pass { grid, radix, block, twiddles, ahead })
     });
 }
 
@@ -225,10 +171,5 @@ fn radices(stages: usize) -> Vec<usize> {
     }
     let fours = (3 - stages % 3) % 3;
     let eights = (stages - 2 * fours) / 3;
-    [
-        vec![8; eights.saturating_sub(1)],
-        vec![4; fours],
-        vec![8; eights.min(1)],
-    ]
-    .concat()
+    [vec![8; eights.saturating_sub(1)], vec![4; fours], vec![8; eights.min(1)]].concat()
 }

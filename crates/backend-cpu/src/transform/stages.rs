@@ -31,10 +31,8 @@ impl<W: Word> TailTwiddles<'_, W> {
     /// Those of `count` blocks from `block` on, over and over.
     #[inline(always)]
     fn load<L: Lanes<Word = W>>(self, lanes: L, block: usize, count: usize) -> [L::Vector; 2] {
-        let (first, second) = (
-            &self.0[block..][..count],
-            &self.0[TAIL * L::COUNT + block..][..count],
-        );
+        let (first, second) =
+            (&self.0[block..][..count], &self.0[TAIL * L::COUNT + block..][..count]);
         if count == 1 {
             [lanes.splat(first[0].into()), lanes.splat(second[0].into())]
         } else {
@@ -106,11 +104,7 @@ fn inverse_butterfly<A: Butterflies>(
 ) -> ([Vector<A>; 2], usize) {
     let [sum, difference] = a.sum_difference(x, y, units);
     let product = a.mul(difference, w);
-    if 2 * units > limit {
-        ([a.reduce(sum), product], 1)
-    } else {
-        ([sum, product], 2 * units)
-    }
+    if 2 * units > limit { ([a.reduce(sum), product], 1) } else { ([sum, product], 2 * units) }
 }
 
 /// The inverse stages across `R` vectors of `units`. They end within `RESTING` units, or as words

@@ -9,9 +9,7 @@ use crate::simd::Word;
 /// The number of the block that is `inner` in the heap order of `block`. Number 0 stays 0.
 #[inline(always)]
 pub fn nested(block: usize, inner: usize) -> usize {
-    inner
-        .checked_ilog2()
-        .map_or(0, |depth| ((block - 1) << depth) + inner)
+    inner.checked_ilog2().map_or(0, |depth| ((block - 1) << depth) + inner)
 }
 
 /// The twiddles of one direction.
@@ -34,17 +32,12 @@ impl<W: Word> Table<W> {
                     passes.prepare(twiddles[nested(count + index, inner)]);
             }
         }
-        let head = twiddles[..count]
-            .iter()
-            .map(|&w| passes.prepare(w))
-            .collect();
+        let head = twiddles[..count].iter().map(|&w| passes.prepare(w)).collect();
         Ok(Self { head, tails })
     }
 
     /// The twiddles of the tails that make up `len` words from `start` on, or none past the end.
     pub fn tails(&self, start: usize, len: usize) -> &[W] {
-        self.tails
-            .get(2 * start..2 * (start + len))
-            .unwrap_or_default()
+        self.tails.get(2 * start..2 * (start + len)).unwrap_or_default()
     }
 }

@@ -30,11 +30,8 @@ impl Tiny {
 
     pub fn run<W: Word>(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
         let (q, n) = (&self.q, words.len());
-        let offset = if matches!(job, Job::Forward(extras) if extras.signed) {
-            q.value()
-        } else {
-            0
-        };
+        let offset =
+            if matches!(job, Job::Forward(extras) if extras.signed) { q.value() } else { 0 };
         let values = &mut [0; MAX_DEGREE][..n];
         for (value, &word) in values.iter_mut().zip(source.unwrap_or(words)) {
             *value = q.reduce(offset.wrapping_add(word.into()));
@@ -54,19 +51,12 @@ impl Tiny {
         if !matches!(job, Job::Forward(_)) {
             for (block, x, y) in butterflies(n).rev() {
                 let difference = q.sub(values[x], values[y]);
-                (values[x], values[y]) = (
-                    q.add(values[x], values[y]),
-                    self.inverse[block].mul(difference, q),
-                );
+                (values[x], values[y]) =
+                    (q.add(values[x], values[y]), self.inverse[block].mul(difference, q));
             }
-            values
-                .iter_mut()
-                .for_each(|value| *value = self.inverse_degree.mul(*value, q));
+            values.iter_mut().for_each(|value| *value = self.inverse_degree.mul(*value, q));
         }
-        words
-            .iter_mut()
-            .zip(values)
-            .for_each(|(word, value)| *word = W::truncate(*value));
+        words.iter_mut().zip(values).for_each(|(word, value)| *word = W::truncate(*value));
     }
 }
 

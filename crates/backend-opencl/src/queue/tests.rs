@@ -33,10 +33,7 @@ fn a_refused_launch_is_a_fault() -> Result<()> {
     let kernel = queue.compile(&Kernel::all(&queue.limits(), 1)[0])?;
     let error = queue.launch(&kernel, 1, &[]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::DeviceFault);
-    assert!(
-        error.to_string().contains("CL_INVALID_KERNEL_ARGS"),
-        "{error}"
-    );
+    assert!(error.to_string().contains("CL_INVALID_KERNEL_ARGS"), "{error}");
     Ok(())
 }
 
@@ -53,17 +50,9 @@ fn nothing_behind_a_failed_command_can_be_read() -> Result<()> {
     queue.pending.lock().unwrap().push_back(command.clone());
     queue.read(&mut pinned, 1, &memory, 0)?;
     // SAFETY: the event is live, and its status is set once.
-    check("clSetUserEventStatus", unsafe {
-        ffi::clSetUserEventStatus(command.handle, -5)
-    })?;
-    assert_eq!(
-        queue.wait(&mut pinned).unwrap_err().kind(),
-        ErrorKind::DeviceFault
-    );
-    assert_eq!(
-        queue.synchronize().unwrap_err().kind(),
-        ErrorKind::DeviceFault
-    );
+    check("clSetUserEventStatus", unsafe { ffi::clSetUserEventStatus(command.handle, -5) })?;
+    assert_eq!(queue.wait(&mut pinned).unwrap_err().kind(), ErrorKind::DeviceFault);
+    assert_eq!(queue.synchronize().unwrap_err().kind(), ErrorKind::DeviceFault);
     Ok(())
 }
 
@@ -74,9 +63,6 @@ fn the_device_works_after_running_out_of_memory() -> Result<()> {
     let error = Buffer::new(&device, 1 << 20, 1, 1 << 20).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
     assert_eq!(x.add(&x)?.to_vec()?, [6, 8]);
-    assert_eq!(
-        crate::device("opencl:99").unwrap_err().kind(),
-        ErrorKind::UnknownDevice
-    );
+    assert_eq!(crate::device("opencl:99").unwrap_err().kind(), ErrorKind::UnknownDevice);
     Ok(())
 }

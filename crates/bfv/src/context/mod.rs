@@ -44,10 +44,7 @@ impl ContextBuilder {
     /// Runs key generation, encryption and decryption on the evaluation device, which then holds
     /// the secret key. The results are the same bits.
     pub fn secrets_on_device(self, secrets_on_device: bool) -> Self {
-        Self {
-            secrets_on_device,
-            ..self
-        }
+        Self { secrets_on_device, ..self }
     }
 
     /// Draws all randomness from this seed, so that the same calls in the same order give the same
@@ -56,10 +53,7 @@ impl ContextBuilder {
     /// The seed is as secret as every key made from it. Using it twice for different plaintexts
     /// gives away their difference.
     pub fn seed(self, seed: [u8; 32]) -> Self {
-        Self {
-            seed: Some(Zeroizing::new(seed)),
-            ..self
-        }
+        Self { seed: Some(Zeroizing::new(seed)), ..self }
     }
 
     /// Builds the tables.
@@ -69,11 +63,7 @@ impl ContextBuilder {
     pub fn build(&self) -> Result<Context> {
         let Self { params, device, .. } = self;
         let is_cpu = device.name().split(':').next() == Some("cpu");
-        let host = if is_cpu {
-            device.clone()
-        } else {
-            host_device()?
-        };
+        let host = if is_cpu { device.clone() } else { host_device()? };
         let evaluation = Arc::new(Side::new(params, device, params.auxiliary())?);
         let secret = if is_cpu || self.secrets_on_device {
             evaluation.clone()
@@ -86,10 +76,7 @@ impl ContextBuilder {
             secret,
             host,
             slots: OnceLock::new(),
-            seeded: self
-                .seed
-                .as_ref()
-                .map(|seed| Mutex::new(Sampler::new(seed))),
+            seeded: self.seed.as_ref().map(|seed| Mutex::new(Sampler::new(seed))),
         })))
     }
 }
@@ -172,11 +159,6 @@ impl fmt::Debug for Context {
 
 impl fmt::Debug for ContextBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "ContextBuilder({} on {})",
-            self.params,
-            self.device.name()
-        )
+        write!(f, "ContextBuilder({} on {})", self.params, self.device.name())
     }
 }

@@ -87,9 +87,7 @@ impl Side {
     pub fn tensor(&self, level: usize) -> Result<&TensorPlan> {
         get_or_make(&self.tensors[level - 1], || {
             let first = self.special() + self.params.top();
-            let auxiliary = self
-                .all
-                .slice(first..first + self.params.level(level).auxiliary);
+            let auxiliary = self.all.slice(first..first + self.params.level(level).auxiliary);
             TensorPlan::new(&self.ring(level), &auxiliary, self.params.plain_modulus())
         })
     }
@@ -97,11 +95,7 @@ impl Side {
     pub fn key_switch(&self, level: usize) -> Result<&KeySwitchPlan> {
         get_or_make(&self.key_switches[level - 1], || {
             let (extended, digits) = (0..self.special() + level, self.params.moduli().digits);
-            KeySwitchPlan::new(
-                &self.all.slice(extended),
-                self.special(),
-                digits.for_device(),
-            )
+            KeySwitchPlan::new(&self.all.slice(extended), self.special(), digits.for_device())
         })
     }
 
@@ -112,17 +106,12 @@ impl Side {
         input: View<'_>,
         addend: Option<View<'_>>,
     ) -> Result<()> {
-        self.device()
-            .convert(&self.plan(conversion)?, out, input, addend)
+        self.device().convert(&self.plan(conversion)?, out, input, addend)
     }
 
     fn plan(&self, conversion: Conversion) -> Result<ConversionPlan> {
         let plans = &self.conversions;
-        if let Some(plan) = plans
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&conversion)
-        {
+        if let Some(plan) = plans.read().unwrap_or_else(PoisonError::into_inner).get(&conversion) {
             return Ok(plan.clone());
         }
         let (q, t) = (self.params.primes(), self.params.plain_modulus());
@@ -143,10 +132,7 @@ impl Side {
             }
         };
         let plan = ConversionPlan::new(self.device(), &spec)?;
-        plans
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(conversion, plan.clone());
+        plans.write().unwrap_or_else(PoisonError::into_inner).insert(conversion, plan.clone());
         Ok(plan)
     }
 
@@ -193,8 +179,7 @@ impl Side {
             for (limb, row) in words.chunks_mut(ring.degree()).enumerate() {
                 sample::uniform(seed, poly as u32, ring.modulus(limb).value(), row);
             }
-            self.device()
-                .upload(buffer.view_mut()?.part(poly, 1), words)
+            self.device().upload(buffer.view_mut()?.part(poly, 1), words)
         })
     }
 
@@ -207,9 +192,7 @@ impl Side {
         let mut here = self.buffer(layout.polys, layout.limbs)?;
         self.staged(layout.limbs * layout.degree, |words| {
             (0..layout.polys).try_for_each(|poly| {
-                buffer
-                    .device()
-                    .download(buffer.view().part(poly, 1), words)?;
+                buffer.device().download(buffer.view().part(poly, 1), words)?;
                 self.device().upload(here.view_mut()?.part(poly, 1), words)
             })
         })?;

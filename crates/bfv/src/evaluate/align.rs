@@ -33,10 +33,7 @@ impl Encrypted {
     ) -> Result<(&'a Self, Shape)> {
         let mut operands = operands.into_iter();
         let first = operands.next().ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidLength,
-                "there are no ciphertexts: give at least one",
-            )
+            Error::new(ErrorKind::InvalidLength, "there are no ciphertexts: give at least one")
         })?;
         let mut shape = first.shape();
         for x in operands {
@@ -107,22 +104,12 @@ impl Encrypted {
     fn drop_primes(&self, level: usize) -> Result<Self> {
         let (params, from, words) = (self.context.params(), self.level(), self.buffer.view());
         let rounding = params.sources().rounding(self.components) * params.level(level).unit;
-        let shape = Shape {
-            level,
-            ..self.shape()
-        };
-        Self::make(
-            &self.context,
-            shape,
-            self.noise.with_independent(rounding),
-            |out| {
-                let (dropped, kept) = (words.limbs(level..from), words.limbs(0..level));
-                let switch = Conversion::Switch { from, to: level };
-                self.context
-                    .evaluation()
-                    .convert(switch, out, dropped, Some(kept))
-            },
-        )
+        let shape = Shape { level, ..self.shape() };
+        Self::make(&self.context, shape, self.noise.with_independent(rounding), |out| {
+            let (dropped, kept) = (words.limbs(level..from), words.limbs(0..level));
+            let switch = Conversion::Switch { from, to: level };
+            self.context.evaluation().convert(switch, out, dropped, Some(kept))
+        })
     }
 
     pub fn switch_to_level(&self, level: usize) -> Result<Self> {
@@ -132,14 +119,7 @@ impl Encrypted {
             "a ciphertext at level {0} cannot go to level {level}: it can keep from 1 to {0} primes",
             self.level()
         );
-        self.at(
-            level,
-            if level == self.level() {
-                self.form
-            } else {
-                Form::Coeff
-            },
-        )
+        self.at(level, if level == self.level() { self.form } else { Form::Coeff })
     }
 
     /// Drops every prime that holds only noise: the rounding, and each later key switch, stay far
@@ -189,21 +169,11 @@ impl Encrypted {
             "there is no ciphertext {index} in a batch of {0}: the index must be below {0}",
             self.count()
         );
-        Self::make(
-            &self.context,
-            Shape {
-                count: 1,
-                ..self.shape()
-            },
-            self.noise,
-            |mut out| {
-                (0..self.components).try_for_each(|component| {
-                    let source = self.component(component).part(index, 1);
-                    self.context
-                        .device()
-                        .copy(out.reborrow().part(component, 1), source)
-                })
-            },
-        )
+        Self::make(&self.context, Shape { count: 1, ..self.shape() }, self.noise, |mut out| {
+            (0..self.components).try_for_each(|component| {
+                let source = self.component(component).part(index, 1);
+                self.context.device().copy(out.reborrow().part(component, 1), source)
+            })
+        })
     }
 }

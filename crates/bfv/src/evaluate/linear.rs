@@ -25,11 +25,7 @@ fn combine(
     (term, components): (View<'_>, usize),
 ) -> Result<()> {
     let (device, polys, touched) = (ring.device(), out.layout().polys, components * count);
-    let calls = if term.layout().polys == touched {
-        1
-    } else {
-        components
-    };
+    let calls = if term.layout().polys == touched { 1 } else { components };
     for call in 0..calls {
         let out = out.reborrow().part(call, touched / calls);
         let input = input.map(|input| input.part(call, touched / calls));
@@ -62,9 +58,7 @@ impl Encrypted {
     /// Adds `round(Q·m/t)` to the first component.
     pub fn add_plain(&mut self, sign: Sign, plain: &Plaintext) -> Result<()> {
         let (shape @ Shape { level, form, .. }, ring) = (self.shape(), self.ring());
-        let scaled = self
-            .context
-            .raise(plain, Conversion::Scale { level }, level, form)?;
+        let scaled = self.context.raise(plain, Conversion::Scale { level }, level, form)?;
         let rounding = Estimate::fresh(self.context.params().level(level).unit.shifted(-1));
         self.update(
             shape,
@@ -74,12 +68,7 @@ impl Encrypted {
     }
 
     pub fn add_scalar(&mut self, sign: Sign, scalar: i128) -> Result<()> {
-        self.add_plain(
-            sign,
-            &self
-                .context
-                .encode_coeffs(&[self.context.scalar(scalar)?])?,
-        )
+        self.add_plain(sign, &self.context.encode_coeffs(&[self.context.scalar(scalar)?])?)
     }
 
     pub fn negate(&mut self) -> Result<()> {
@@ -107,10 +96,7 @@ impl Encrypted {
         let (ring, sources) = (self.ring(), self.context.params().sources());
         let plain = plain.prepared(&self.context, self.level())?;
         let factor = plain.buffer.view().limbs(0..self.level());
-        let shape = Shape {
-            form: Form::Eval,
-            ..self.shape()
-        };
+        let shape = Shape { form: Form::Eval, ..self.shape() };
         self.update(
             shape,
             |noise| noise.times_plain(plain.norm, sources),
@@ -122,8 +108,7 @@ impl Encrypted {
         let (x, ring) = (self.at(self.level(), Form::Coeff)?, self.ring());
         let map = (1, power.rem_euclid(2 * ring.degree() as i64) as usize);
         Self::make(&x.context, x.shape(), x.noise, |out| {
-            ring.device()
-                .automorphism(&ring, out, x.buffer.view(), Form::Coeff, map)
+            ring.device().automorphism(&ring, out, x.buffer.view(), Form::Coeff, map)
         })
     }
 
@@ -131,34 +116,19 @@ impl Encrypted {
     pub fn dot_plain(xs: &[&Self], plains: &[impl PlainFactor]) -> Result<Self> {
         check_lengths(xs.len(), plains.len())?;
         let (first, shape) = Self::common_shape(xs.iter().copied())?;
-        let (context, shape) = (
-            &first.context,
-            Shape {
-                form: Form::Eval,
-                ..shape
-            },
-        );
+        let (context, shape) = (&first.context, Shape { form: Form::Eval, ..shape });
         let pairs = xs.iter().zip(plains);
         let pairs = pairs
             .map(|(x, plain)| Ok((x.to_shape(shape)?, plain.prepared(context, shape.level)?)))
             .collect::<Result<Vec<_>>>()?;
         let sources = context.params().sources();
-        let noises = pairs
-            .iter()
-            .map(|(x, plain)| x.noise.times_plain(plain.norm, sources));
+        let noises = pairs.iter().map(|(x, plain)| x.noise.times_plain(plain.norm, sources));
         let terms: Vec<_> = (pairs.iter())
             .map(|(x, plain)| (x.buffer.view(), plain.buffer.view().limbs(0..shape.level)))
             .collect();
-        Self::make(
-            context,
-            shape,
-            noises.fold(Estimate::ZERO, Estimate::plus),
-            |out| {
-                context
-                    .device()
-                    .dot(&context.evaluation().ring(shape.level), out, &terms)
-            },
-        )
+        Self::make(context, shape, noises.fold(Estimate::ZERO, Estimate::plus), |out| {
+            context.device().dot(&context.evaluation().ring(shape.level), out, &terms)
+        })
     }
 }
 

@@ -61,22 +61,10 @@ impl Encrypted {
         noise: Estimate,
         write: impl FnOnce(ViewMut<'_>) -> Result<()>,
     ) -> Result<Self> {
-        let Shape {
-            components,
-            count,
-            level,
-            form,
-        } = shape;
+        let Shape { components, count, level, form } = shape;
         let mut buffer = context.evaluation().buffer(components * count, level)?;
         write(buffer.view_mut()?)?;
-        Ok(Self {
-            context: context.clone(),
-            buffer,
-            components,
-            form,
-            noise,
-            seed: None,
-        })
+        Ok(Self { context: context.clone(), buffer, components, form, noise, seed: None })
     }
 
     /// Brings `self` to `shape`, then has `write` change its words and `grow` its noise.
@@ -95,9 +83,7 @@ impl Encrypted {
             *self = aligned;
         } else if self.buffer.is_shared() {
             let input = Some(self.buffer.view());
-            *self = Self::make(&self.context, shape, grow(self.noise), |out| {
-                write(out, input)
-            })?;
+            *self = Self::make(&self.context, shape, grow(self.noise), |out| write(out, input))?;
         } else {
             write(self.buffer.view_mut()?, None)?;
             (self.noise, self.seed) = (grow(self.noise), None);

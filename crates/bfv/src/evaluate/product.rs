@@ -22,10 +22,7 @@ impl Encrypted {
         // The product starts from coefficients, so no operand is transformed for its sake.
         let transformed = operands().all(|x| x.form == Form::Eval && x.level() == level);
         let form = if transformed { Form::Eval } else { Form::Coeff };
-        let pairs = a
-            .iter()
-            .zip(b)
-            .map(|(a, b)| Ok((a.at(level, form)?, b.at(level, form)?)));
+        let pairs = a.iter().zip(b).map(|(a, b)| Ok((a.at(level, form)?, b.at(level, form)?)));
         let pairs = pairs.collect::<Result<Vec<_>>>()?;
 
         let context = &first.context;
@@ -35,24 +32,10 @@ impl Encrypted {
             .map(|noise| noise.times_ciphertext(sources))
             .fold(Estimate::ZERO, Estimate::plus)
             .with_independent(sources.rounding(3) * figures.unit);
-        let terms: Vec<_> = pairs
-            .iter()
-            .map(|(a, b)| (a.buffer.view(), b.buffer.view()))
-            .collect();
-        Self::make(
-            context,
-            Shape {
-                components: 3,
-                form: Form::Coeff,
-                ..shape
-            },
-            noise,
-            |out| {
-                context
-                    .device()
-                    .tensor(context.evaluation().tensor(level)?, out, &terms, form)
-            },
-        )
+        let terms: Vec<_> = pairs.iter().map(|(a, b)| (a.buffer.view(), b.buffer.view())).collect();
+        Self::make(context, Shape { components: 3, form: Form::Coeff, ..shape }, noise, |out| {
+            context.device().tensor(context.evaluation().tensor(level)?, out, &terms, form)
+        })
     }
 
     /// Folds the third component, if there is one, into the other two.
@@ -63,41 +46,19 @@ impl Encrypted {
             return Ok(self.clone());
         }
         let plan = context.evaluation().key_switch(level)?;
-        let noise = self
-            .noise
-            .with_independent(context.params().level(level).key_switch);
-        Self::make(
-            context,
-            Shape {
-                components: 2,
-                ..self.shape()
-            },
-            noise,
-            |out| {
-                let (key, addend) = (
-                    key.pairs.for_plan(plan),
-                    self.buffer.view().part(0, 2 * self.count()),
-                );
-                context.device().key_switch(
-                    plan,
-                    out,
-                    self.component(2),
-                    key,
-                    Some(addend),
-                    self.form,
-                )
-            },
-        )?
+        let noise = self.noise.with_independent(context.params().level(level).key_switch);
+        Self::make(context, Shape { components: 2, ..self.shape() }, noise, |out| {
+            let (key, addend) =
+                (key.pairs.for_plan(plan), self.buffer.view().part(0, 2 * self.count()));
+            context.device().key_switch(plan, out, self.component(2), key, Some(addend), self.form)
+        })?
         .without_spent_primes()
     }
 
     /// `Σ aᵢ·bᵢ`, with one key switch.
     pub fn dot(a: &[&Self], b: &[&Self], key: &RelinKey) -> Result<Self> {
-        let linear = |xs: &[&Self]| {
-            xs.iter()
-                .map(|x| x.relinearize(key))
-                .collect::<Result<Vec<_>>>()
-        };
+        let linear =
+            |xs: &[&Self]| xs.iter().map(|x| x.relinearize(key)).collect::<Result<Vec<_>>>();
         let (a, b) = (linear(a)?, linear(b)?);
         Self::tensor(&Vec::from_iter(&a), &Vec::from_iter(&b))?.relinearize(key)
     }

@@ -39,8 +39,7 @@ impl Encrypted {
         let side = self.context.evaluation();
         let plan = side.key_switch(self.level())?;
         let mut digits = side.buffer(plan.digits.len() * self.count(), plan.extended.limbs())?;
-        side.device()
-            .decompose(plan, digits.view_mut()?, self.component(1), self.form)?;
+        side.device().decompose(plan, digits.view_mut()?, self.component(1), self.form)?;
         let hoisted = |route: &Route<'_>| match route.split_first() {
             Some((&first, rest)) => self.turn(first, Some(digits.view()))?.follow(rest),
             None => Ok(self.clone()),
@@ -55,11 +54,8 @@ impl Encrypted {
         let route = |(bit, element)| {
             self.route(element, keys, || {
                 let is_swap = element == params.row_swap_element();
-                let what = if is_swap {
-                    "the row swap".into()
-                } else {
-                    format!("step {}", 1 << bit)
-                };
+                let what =
+                    if is_swap { "the row swap".into() } else { format!("step {}", 1 << bit) };
                 format!(
                     "{what}, which a sum of all slots needs: make the keys with `power_of_two_keys`"
                 )
@@ -84,26 +80,20 @@ impl Encrypted {
         keys: &'a RotationKeys,
         missing: impl FnOnce() -> String,
     ) -> Result<Route<'a>> {
-        self.context
-            .check_same(&keys.context, "set of rotation keys")?;
+        self.context.check_same(&keys.context, "set of rotation keys")?;
         ensure!(
             self.components == 2,
             InvalidArgument,
             "an unrelinearized product cannot be rotated: call `relinearize` on it first"
         );
         keys.route(element).ok_or_else(|| {
-            let message = format!(
-                "no rotation key, nor any chain of them, gives {}",
-                missing()
-            );
+            let message = format!("no rotation key, nor any chain of them, gives {}", missing());
             Error::new(ErrorKind::MissingKey, message)
         })
     }
 
     fn follow(&self, route: &[(usize, &Pairs)]) -> Result<Self> {
-        route
-            .iter()
-            .try_fold(self.clone(), |x, &key| x.turn(key, None))
+        route.iter().try_fold(self.clone(), |x, &key| x.turn(key, None))
     }
 
     /// One automorphism. `digits` are those of the second component, if they are at hand.
@@ -117,9 +107,7 @@ impl Encrypted {
             Some(digits) => device.key_product(plan, out, digits, key, addend, form)?,
             None => device.key_switch(plan, out, self.component(1), key, addend, form)?,
         }
-        let noise = self
-            .noise
-            .with_independent(self.context.params().level(level).key_switch);
+        let noise = self.noise.with_independent(self.context.params().level(level).key_switch);
         Self::make(&self.context, self.shape(), noise, |out| {
             device.automorphism(&plan.ring, out, switched.view(), form, (element, 0))
         })

@@ -31,10 +31,7 @@ impl SecretKey {
     /// Keys that rotate the rows left by each of these steps, or right if it is negative.
     pub fn rotation_keys(&self, steps: &[i64]) -> Result<RotationKeys> {
         let params = self.context.params();
-        let elements: Vec<_> = steps
-            .iter()
-            .map(|&step| params.rotation_element(step))
-            .collect();
+        let elements: Vec<_> = steps.iter().map(|&step| params.rotation_element(step)).collect();
         self.galois_keys(&elements)
     }
 
@@ -50,24 +47,16 @@ impl SecretKey {
     /// # Errors
     /// If an element is even, or not below `2n`.
     pub fn galois_keys(&self, elements: &[usize]) -> Result<RotationKeys> {
-        let (side, params, s) = (
-            self.context.secret(),
-            self.context.params(),
-            self.spectrum.view(),
-        );
-        elements
-            .iter()
-            .try_for_each(|&element| params.check_element(element))?;
+        let (side, params, s) =
+            (self.context.secret(), self.context.params(), self.spectrum.view());
+        elements.iter().try_for_each(|&element| params.check_element(element))?;
         let order = Modulus::new(2 * params.degree() as u64)?;
         let mut image = side.secret_buffer(1, s.layout().limbs)?;
         let mut keys = BTreeMap::new();
         for &element in elements {
             if element != 1 && !keys.contains_key(&element) {
                 // There are n odd residues, so g^n = 1.
-                let map = (
-                    order.pow(element as u64, params.degree() as u64 - 1) as usize,
-                    0,
-                );
+                let map = (order.pow(element as u64, params.degree() as u64 - 1) as usize, 0);
                 side.device().automorphism(
                     &side.key_ring(),
                     image.view_mut()?,
@@ -102,11 +91,7 @@ impl Params {
 
 impl RotationKeys {
     pub(crate) fn new(context: &Context, keys: BTreeMap<usize, Pairs>) -> Self {
-        Self {
-            context: context.clone(),
-            keys,
-            routes: Arc::default(),
-        }
+        Self { context: context.clone(), keys, routes: Arc::default() }
     }
 
     /// The Galois elements that have a key of their own, in increasing order.
@@ -119,8 +104,7 @@ impl RotationKeys {
     /// # Errors
     /// If they are from other parameters.
     pub fn merge(&self, other: &Self) -> Result<Self> {
-        self.context
-            .check_same(&other.context, "set of rotation keys")?;
+        self.context.check_same(&other.context, "set of rotation keys")?;
         let mut keys = other.keys.clone();
         keys.extend(self.keys.clone());
         Ok(Self::new(&self.context, keys))

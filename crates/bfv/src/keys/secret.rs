@@ -26,12 +26,7 @@ impl SecretKey {
     /// If the operating system gives no randomness.
     pub fn generate(context: &Context) -> Result<Self> {
         let mut sampler = context.sampler()?;
-        Self::new(
-            context,
-            context
-                .secret()
-                .secret_rows(1, |words| sampler.ternary(words))?,
-        )
+        Self::new(context, context.secret().secret_rows(1, |words| sampler.ternary(words))?)
     }
 
     pub(crate) fn new(context: &Context, ternary: Buffer) -> Result<Self> {
@@ -40,33 +35,22 @@ impl SecretKey {
         let lift = Conversion::Sample { special: true };
         side.convert(lift, spectrum.view_mut()?, ternary.view(), None)?;
         side.device().forward(&ring, spectrum.view_mut()?, None)?;
-        Ok(Self {
-            context: context.clone(),
-            ternary,
-            spectrum,
-        })
+        Ok(Self { context: context.clone(), ternary, spectrum })
     }
 
     /// A new key to encrypt with.
     pub fn public_key(&self) -> Result<PublicKey> {
         let pair: Pairs = self.encrypt_symmetric(None)?;
-        Ok(PublicKey {
-            context: self.context.clone(),
-            pair,
-        })
+        Ok(PublicKey { context: self.context.clone(), pair })
     }
 
     /// A new key to multiply with.
     pub fn relin_key(&self) -> Result<RelinKey> {
         let (side, s) = (self.context.secret(), self.spectrum.view());
         let mut square = side.secret_buffer(1, s.layout().limbs)?;
-        side.device()
-            .multiply(&side.key_ring(), square.view_mut()?, Some(s), s)?;
+        side.device().multiply(&side.key_ring(), square.view_mut()?, Some(s), s)?;
         let pairs = Pairs::switching(&self.context, square.view(), s)?;
-        Ok(RelinKey {
-            context: self.context.clone(),
-            pairs,
-        })
+        Ok(RelinKey { context: self.context.clone(), pairs })
     }
 
     /// `s` modulo the first `level` primes, transformed.

@@ -32,18 +32,11 @@ impl Pairs {
 
             let limbs = special.len() + digit.limbs.start..special.len() + digit.limbs.end;
             let factors = || special.iter().copied().chain([1 << digit.shift]);
-            let gadget: Vec<_> = limbs
-                .clone()
-                .map(|i| ring.modulus(i).product(factors()))
-                .collect();
+            let gadget: Vec<_> =
+                limbs.clone().map(|i| ring.modulus(i).product(factors())).collect();
             let part = ring.slice(limbs.clone());
             let from = from.limbs(limbs.clone());
-            device.scale(
-                &part,
-                term.view_mut()?.limbs(limbs.clone()),
-                Some(from),
-                &gadget,
-            )?;
+            device.scale(&part, term.view_mut()?.limbs(limbs.clone()), Some(from), &gadget)?;
             device.add(
                 &part,
                 sum.view_mut()?.limbs(limbs.clone()),
@@ -65,17 +58,11 @@ impl Pairs {
                 term.view(),
             )?;
         }
-        Ok(Self {
-            buffer: context.evaluation().fetch(&key)?,
-            seed: Some(seed),
-        })
+        Ok(Self { buffer: context.evaluation().fetch(&key)?, seed: Some(seed) })
     }
 
     /// The digits and primes of a switching key that the level of `plan` uses.
     pub fn for_plan(&self, plan: &KeySwitchPlan) -> View<'_> {
-        self.buffer
-            .view()
-            .polys(0..2 * plan.digits.len())
-            .limbs(0..plan.extended.limbs())
+        self.buffer.view().polys(0..2 * plan.digits.len()).limbs(0..plan.extended.limbs())
     }
 }

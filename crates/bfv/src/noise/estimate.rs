@@ -34,62 +34,39 @@ impl PlainNorm {
             squares += u128::from((size + (1 << shift) - 1) >> shift).pow(2);
         }
         let euclidean = Magnitude::of(squares).sqrt().shifted(shift as i32);
-        Self {
-            sum: Magnitude::of(sum),
-            euclidean,
-        }
+        Self { sum: Magnitude::of(sum), euclidean }
     }
 }
 
 impl Estimate {
-    pub const ZERO: Self = Self {
-        deviation: Magnitude::ZERO,
-        depth: 0,
-    };
+    pub const ZERO: Self = Self { deviation: Magnitude::ZERO, depth: 0 };
 
     pub fn fresh(deviation: Magnitude) -> Self {
-        Self {
-            deviation,
-            depth: 1,
-        }
+        Self { deviation, depth: 1 }
     }
 
     /// `⌊−log₂(2·peak)⌋`, or 0 if that is negative.
     pub fn budget(self) -> u32 {
-        (Magnitude::ONE / self.deviation.shifted(PEAK_BITS + 1))
-            .log2()
-            .max(0) as u32
+        (Magnitude::ONE / self.deviation.shifted(PEAK_BITS + 1)).log2().max(0) as u32
     }
 
     /// After an addition. The operands may be one ciphertext, so they count as fully correlated.
     pub fn plus(self, other: Self) -> Self {
-        Self {
-            deviation: self.deviation + other.deviation,
-            depth: self.depth.max(other.depth),
-        }
+        Self { deviation: self.deviation + other.deviation, depth: self.depth.max(other.depth) }
     }
 
     /// The worse of two, which stands for both in a batch.
     pub fn worst(self, other: Self) -> Self {
-        Self {
-            deviation: self.deviation.max(other.deviation),
-            depth: self.depth.max(other.depth),
-        }
+        Self { deviation: self.deviation.max(other.deviation), depth: self.depth.max(other.depth) }
     }
 
     /// After new noise, from a rounding or a key switch, that is independent of the old.
     pub fn with_independent(self, deviation: Magnitude) -> Self {
-        Self {
-            deviation: self.deviation.hypot(deviation),
-            depth: self.depth.max(1),
-        }
+        Self { deviation: self.deviation.hypot(deviation), depth: self.depth.max(1) }
     }
 
     pub fn times(self, factor: Magnitude) -> Self {
-        Self {
-            deviation: self.deviation * factor,
-            ..self
-        }
+        Self { deviation: self.deviation * factor, ..self }
     }
 
     /// After a product with a plaintext. The sum of its coefficients is the worst case, and is
@@ -100,16 +77,8 @@ impl Estimate {
             return self.times(norm.sum);
         }
         // Noise that is no longer white may have met this plaintext before, and peak where it does.
-        let worst_case = if self.depth > 1 {
-            (norm.sum / dense).log2() as u16
-        } else {
-            0
-        };
-        Self {
-            depth: self.depth.saturating_add(worst_case),
-            ..self
-        }
-        .deepened(dense)
+        let worst_case = if self.depth > 1 { (norm.sum / dense).log2() as u16 } else { 0 };
+        Self { depth: self.depth.saturating_add(worst_case), ..self }.deepened(dense)
     }
 
     /// What no coefficient of the true noise reaches, unless a key was wrong: far above the
@@ -124,9 +93,6 @@ impl Estimate {
     }
 
     fn deepened(self, factor: Magnitude) -> Self {
-        Self {
-            deviation: self.deviation * factor,
-            depth: self.depth.saturating_add(1),
-        }
+        Self { deviation: self.deviation * factor, depth: self.depth.saturating_add(1) }
     }
 }

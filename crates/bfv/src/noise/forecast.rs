@@ -31,17 +31,11 @@ struct Line {
 
 impl Line {
     fn times(self, factor: Magnitude) -> Self {
-        Self {
-            fixed: self.fixed * factor,
-            per_switch: self.per_switch * factor,
-        }
+        Self { fixed: self.fixed * factor, per_switch: self.per_switch * factor }
     }
 
     fn plus(self, other: Self) -> Self {
-        Self {
-            fixed: self.fixed + other.fixed,
-            per_switch: self.per_switch + other.per_switch,
-        }
+        Self { fixed: self.fixed + other.fixed, per_switch: self.per_switch + other.per_switch }
     }
 
     fn at(self, switch: Magnitude) -> Magnitude {
@@ -63,20 +57,16 @@ impl Measure {
     fn gain(self, k: u32, sources: Sources) -> Magnitude {
         match self {
             Self::Expected => sources.correlation(k),
-            Self::Moment(p) => (k * p + 1..=(k + 1) * p)
-                .map(Magnitude::of)
-                .product::<Magnitude>()
-                .root(2 * p),
+            Self::Moment(p) => {
+                (k * p + 1..=(k + 1) * p).map(Magnitude::of).product::<Magnitude>().root(2 * p)
+            }
         }
     }
 
     /// The noise after the workload, starting from public-key encryptions.
     fn run(self, work: Workload, sources: Sources) -> Line {
         let gaussian = self.gain(0, sources);
-        let fixed = |fixed| Line {
-            fixed,
-            per_switch: Magnitude::ZERO,
-        };
+        let fixed = |fixed| Line { fixed, per_switch: Magnitude::ZERO };
         let switches = |count: Magnitude| Line {
             fixed: Magnitude::ZERO,
             per_switch: count * gaussian.squared(),
@@ -84,9 +74,7 @@ impl Measure {
         // A plaintext is the user's to choose, so it has the worst norm: n·t/2.
         let plain = Magnitude::of(sources.degree) * Magnitude::of(sources.plain_modulus / 2);
         // Once primes are dropped, each key switch and rounding adds a small share of the noise.
-        let dropped = Magnitude::of(u64::from(work.rotations) + 4)
-            .sqrt()
-            .shifted(-DROP_BITS);
+        let dropped = Magnitude::of(u64::from(work.rotations) + 4).sqrt().shifted(-DROP_BITS);
         let linear = plain.pow(work.plain_products)
             * Magnitude::of(u64::from(work.additions) + 1)
             * (Magnitude::ONE + dropped);
@@ -131,10 +119,7 @@ impl Forecast {
     pub fn expected(work: Workload, sources: Sources, spare: i32) -> Self {
         let to_modulus = Magnitude::of(sources.plain_modulus).shifted(MARGIN_BITS);
         let noise = Measure::Expected.run(work, sources);
-        Self {
-            bounds: Vec::new(),
-            estimate: noise.times(to_modulus.shifted(PEAK_BITS + spare)),
-        }
+        Self { bounds: Vec::new(), estimate: noise.times(to_modulus.shifted(PEAK_BITS + spare)) }
     }
 
     /// Enough that decryption refuses the result with probability at most 2^-40.
@@ -153,17 +138,12 @@ impl Forecast {
         });
         // Noise that sits in a few coefficients must clear the limit by a bit for each factor.
         let factors = (work.depth + 1) * (work.plain_products + 1);
-        Self {
-            bounds: bounds.collect(),
-            ..Self::expected(work, sources, factors as i32)
-        }
+        Self { bounds: bounds.collect(), ..Self::expected(work, sources, factors as i32) }
     }
 
     /// The least modulus, when a key switch adds noise of this deviation.
     pub fn modulus(&self, switch: Magnitude) -> Magnitude {
         let bound = self.bounds.iter().map(|line| line.at(switch)).min();
-        self.estimate
-            .at(switch)
-            .max(bound.unwrap_or(Magnitude::ZERO))
+        self.estimate.at(switch).max(bound.unwrap_or(Magnitude::ZERO))
     }
 }

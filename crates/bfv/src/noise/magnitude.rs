@@ -15,17 +15,11 @@ pub(crate) struct Magnitude {
 const MAX_EXPONENT: i32 = 1 << 24;
 
 impl Magnitude {
-    pub const ZERO: Self = Self {
-        exponent: i32::MIN,
-        mantissa: 0,
-    };
+    pub const ZERO: Self = Self { exponent: i32::MIN, mantissa: 0 };
     pub const ONE: Self = Self::power_of_two(0);
 
     pub const fn power_of_two(exponent: i32) -> Self {
-        Self {
-            exponent,
-            mantissa: 1 << 31,
-        }
+        Self { exponent, mantissa: 1 << 31 }
     }
 
     pub fn of(value: impl Into<u128>) -> Self {
@@ -49,11 +43,7 @@ impl Magnitude {
 
     /// The exponent and mantissa, both 0 for zero.
     pub fn to_parts(self) -> (i32, u32) {
-        if self == Self::ZERO {
-            (0, 0)
-        } else {
-            (self.exponent, self.mantissa)
-        }
+        if self == Self::ZERO { (0, 0) } else { (self.exponent, self.mantissa) }
     }
 
     /// The inverse of [`Self::to_parts`]; `None` for a pair that it never returns.
@@ -94,23 +84,14 @@ impl Magnitude {
     }
 
     pub fn pow(self, power: u32) -> Self {
-        (0..u32::BITS - power.leading_zeros())
-            .rev()
-            .fold(Self::ONE, |x, bit| {
-                if power >> bit & 1 == 1 {
-                    x.squared() * self
-                } else {
-                    x.squared()
-                }
-            })
+        (0..u32::BITS - power.leading_zeros()).rev().fold(Self::ONE, |x, bit| {
+            if power >> bit & 1 == 1 { x.squared() * self } else { x.squared() }
+        })
     }
 
     /// `√(self² + other²)`: the deviation of a sum of independent terms.
     pub fn hypot(self, other: Self) -> Self {
-        (self.squared() + other.squared())
-            .sqrt()
-            .max(self)
-            .max(other)
+        (self.squared() + other.squared()).sqrt().max(self).max(other)
     }
 }
 

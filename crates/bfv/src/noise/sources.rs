@@ -41,11 +41,7 @@ impl Sources {
 
     /// `r₀ + r₁s + r₂s²`, cut to `components` terms, with each `r` uniform in `[-1/2, 1/2]`.
     pub fn rounding(self, components: usize) -> Magnitude {
-        let terms = [
-            Magnitude::ONE,
-            self.weight(),
-            self.weight().squared().shifted(1),
-        ];
+        let terms = [Magnitude::ONE, self.weight(), self.weight().squared().shifted(1)];
         (terms.into_iter().take(components).sum::<Magnitude>() / Magnitude::of(12u8)).sqrt()
     }
 

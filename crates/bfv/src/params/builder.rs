@@ -51,19 +51,13 @@ enum Given {
 impl ParamsBuilder {
     /// Arithmetic is modulo `t`, any integer from 2 to 60 bits.
     pub fn plain_modulus(self, t: u64) -> Self {
-        Self {
-            plain: Some(Plain::Exactly(t)),
-            ..self
-        }
+        Self { plain: Some(Plain::Exactly(t)), ..self }
     }
 
     /// The plain modulus is the smallest prime that has slots and at least `bits` bits, and so is
     /// above `2^(bits − 1)`.
     pub fn slot_prime_bits(self, bits: u32) -> Self {
-        Self {
-            plain: Some(Plain::SlotPrime { bits }),
-            ..self
-        }
+        Self { plain: Some(Plain::SlotPrime { bits }), ..self }
     }
 
     /// The level of security. The default is [`Security::Bits128`].
@@ -74,10 +68,7 @@ impl ParamsBuilder {
     /// Promises that `depth` products of ciphertexts in a row decrypt, except with probability
     /// 2^-40. They part the circuit into `depth + 1` levels.
     pub fn depth(self, depth: u32) -> Self {
-        Self {
-            depth: Some(depth),
-            ..self
-        }
+        Self { depth: Some(depth), ..self }
     }
 
     /// In each level, a value may be a sum of `additions + 1` terms. The default is 0.
@@ -89,98 +80,62 @@ impl ParamsBuilder {
 
     /// In each level, a value may be multiplied by this many plaintexts in a row. The default is 0.
     pub fn plain_products(self, plain_products: u32) -> Self {
-        Self {
-            plain_products,
-            ..self
-        }
+        Self { plain_products, ..self }
     }
 
     /// In each level, a value may pass through this many rotation keys. The default is 1.
     pub fn rotations(self, rotations: u32) -> Self {
-        Self {
-            rotations: Some(rotations),
-            ..self
-        }
+        Self { rotations: Some(rotations), ..self }
     }
 
     /// There must be at least this many slots.
     pub fn slots(self, slots: usize) -> Self {
-        Self {
-            slots: Some(slots),
-            ..self
-        }
+        Self { slots: Some(slots), ..self }
     }
 
     /// The degree `n`, a power of two from 1024 to 65536.
     pub fn degree(self, degree: usize) -> Self {
-        Self {
-            degree: Some(degree),
-            ..self
-        }
+        Self { degree: Some(degree), ..self }
     }
 
     /// A ceiling on the bits of all primes together. The default is the limit that security sets.
     pub fn total_modulus_bits(self, bits: u32) -> Self {
-        Self {
-            total_bits: Some(bits),
-            ..self
-        }
+        Self { total_bits: Some(bits), ..self }
     }
 
     /// The primes of the ciphertext modulus, each 1 modulo `2n`. The last is dropped first.
     pub fn primes(self, primes: &[u64]) -> Self {
-        Self {
-            primes: Some(Given::Primes(primes.to_vec())),
-            ..self
-        }
+        Self { primes: Some(Given::Primes(primes.to_vec())), ..self }
     }
 
     /// Like [`primes`](Self::primes), with the largest prime of each width.
     pub fn prime_bits(self, widths: &[u32]) -> Self {
-        Self {
-            primes: Some(Given::Widths(widths.to_vec())),
-            ..self
-        }
+        Self { primes: Some(Given::Widths(widths.to_vec())), ..self }
     }
 
     /// The primes that only keys have, beside [`primes`](Self::primes). The default is none.
     pub fn special_primes(self, primes: &[u64]) -> Self {
-        Self {
-            special: Some(Given::Primes(primes.to_vec())),
-            ..self
-        }
+        Self { special: Some(Given::Primes(primes.to_vec())), ..self }
     }
 
     /// Like [`special_primes`](Self::special_primes), with the largest prime of each width.
     pub fn special_prime_bits(self, widths: &[u32]) -> Self {
-        Self {
-            special: Some(Given::Widths(widths.to_vec())),
-            ..self
-        }
+        Self { special: Some(Given::Widths(widths.to_vec())), ..self }
     }
 
     /// How many special primes the planner picks. SEAL has one, and one prime a digit.
     pub fn special_prime_count(self, count: usize) -> Self {
-        Self {
-            special_count: Some(count),
-            ..self
-        }
+        Self { special_count: Some(count), ..self }
     }
 
     /// A key switch cuts a ciphertext into digits of this many primes.
     pub fn primes_per_digit(self, count: usize) -> Self {
-        Self {
-            digits: Some(DigitSize::Primes(count)),
-            ..self
-        }
+        Self { digits: Some(DigitSize::Primes(count)), ..self }
     }
 
     /// A key switch cuts each prime of a ciphertext into digits of this many bits.
     pub fn digit_bits(self, bits: u32) -> Self {
-        Self {
-            digits: Some(DigitSize::Bits(bits)),
-            ..self
-        }
+        Self { digits: Some(DigitSize::Bits(bits)), ..self }
     }
 
     /// Plans what was left open, and checks the rest.
@@ -231,10 +186,7 @@ impl ParamsBuilder {
     /// The degrees that the user allows, smallest first.
     fn degrees(&self) -> impl Iterator<Item = usize> {
         let allowed = |&n: &usize| self.degree.is_none_or(|degree| n == degree);
-        DEGREES
-            .into_iter()
-            .filter(allowed)
-            .filter(|&n| n >= self.slots.unwrap_or(0))
+        DEGREES.into_iter().filter(allowed).filter(|&n| n >= self.slots.unwrap_or(0))
     }
 
     fn sources(&self, degree: usize) -> Result<Sources> {
@@ -248,10 +200,7 @@ impl ParamsBuilder {
             }
         };
         moduli::check_plain_modulus(plain_modulus)?;
-        Ok(Sources {
-            degree: degree as u64,
-            plain_modulus,
-        })
+        Ok(Sources { degree: degree as u64, plain_modulus })
     }
 
     fn workload(&self) -> Workload {
@@ -265,10 +214,7 @@ impl ParamsBuilder {
     }
 
     fn search(&self, degree: usize) -> Result<Search> {
-        let limit = self
-            .security
-            .max_modulus_bits(degree)
-            .min(MAX_PRIMES as u32 * WIDTHS[0].0);
+        let limit = self.security.max_modulus_bits(degree).min(MAX_PRIMES as u32 * WIDTHS[0].0);
         Ok(Search {
             sources: self.sources(degree)?,
             ceiling: self.total_bits.unwrap_or(limit).min(limit),
@@ -308,9 +254,7 @@ impl ParamsBuilder {
             "nothing says how large the modulus should be: call `depth` or `total_modulus_bits`"
         );
         let bits = self.total_bits.unwrap_or(1);
-        let secure = self
-            .degrees()
-            .find(|&n| self.security.max_modulus_bits(n) >= bits);
+        let secure = self.degrees().find(|&n| self.security.max_modulus_bits(n) >= bits);
         let degree = secure.or(self.degree).unwrap_or(65536);
         self.security.check(degree, bits)?;
         let search = self.search(degree)?;
@@ -318,11 +262,7 @@ impl ParamsBuilder {
         // The yardstick leaves one special prime the share that it usually has.
         let total = search.ceiling;
         let room = total > MAX_BITS || self.special_count.is_some_and(|count| count > 0);
-        let usual = if room {
-            (total / 3).min(36 + total / 40).min(MAX_BITS)
-        } else {
-            0
-        };
+        let usual = if room { (total / 3).min(36 + total / 40).min(MAX_BITS) } else { 0 };
         let narrowest = self.special_count.unwrap_or(0) as u32 * search.narrowest();
         let bits = total.saturating_sub(usual.max(narrowest));
         let mut goals = Goal::ladder(self.workload(), search.sources, bits, room);
@@ -338,16 +278,13 @@ impl ParamsBuilder {
     }
 
     fn by_hand(&self, primes: &Given) -> Result<Moduli> {
-        let degree = self
-            .degree
-            .ok_or_else(|| refusal("primes need a degree: call `degree`"))?;
+        let degree = self.degree.ok_or_else(|| refusal("primes need a degree: call `degree`"))?;
         let sources = self.sources(degree)?;
         let none = Given::Primes(Vec::new());
         let special = self.special.as_ref().unwrap_or(&none);
         moduli::check_prime_count(primes.len(), special.len())?;
         ensure!(
-            self.special_count
-                .is_none_or(|count| count == special.len()),
+            self.special_count.is_none_or(|count| count == special.len()),
             InvalidParameters,
             "`special_prime_count` differs from the special primes given: call `special_prime_bits` instead"
         );
@@ -373,20 +310,14 @@ impl ParamsBuilder {
 
     /// The widest digits that suit primes given by hand.
     fn with_digits(&self, moduli: Moduli) -> Result<Moduli> {
-        let widest = moduli
-            .primes
-            .iter()
-            .fold(0, |bits, prime| bits.max(prime.ilog2() + 1));
+        let widest = moduli.primes.iter().fold(0, |bits, prime| bits.max(prime.ilog2() + 1));
         let special_bits = moduli::product_bits(&moduli.special);
         let covered = (special_bits / widest).clamp(1, moduli.special.len().max(1) as u32);
         let mut sizes = digit_sizes(moduli.primes.len(), widest);
         sizes.retain(|size| !matches!(*size, DigitSize::Primes(count) if count > covered as usize));
         let sizes = self.digits.map_or(sizes, |digits| vec![digits]);
         let meet = |goal: Goal| {
-            let mut candidates = sizes.iter().map(|&digits| Moduli {
-                digits,
-                ..moduli.clone()
-            });
+            let mut candidates = sizes.iter().map(|&digits| Moduli { digits, ..moduli.clone() });
             candidates.find(|candidate| goal.is_met_by(candidate))
         };
 
@@ -401,18 +332,9 @@ impl ParamsBuilder {
         let chosen = if moduli.special.is_empty() {
             Goal::ladder(work, sources, moduli::product_bits(&moduli.primes), false).find_map(meet)
         } else {
-            meet(Goal::promise(
-                Workload {
-                    rotations: 1,
-                    ..work
-                },
-                sources,
-            ))
+            meet(Goal::promise(Workload { rotations: 1, ..work }, sources))
         };
-        Ok(chosen.unwrap_or(Moduli {
-            digits: sizes[0],
-            ..moduli
-        }))
+        Ok(chosen.unwrap_or(Moduli { digits: sizes[0], ..moduli }))
     }
 }
 
@@ -442,14 +364,10 @@ impl Given {
 /// The smallest prime of at least `bits` bits that is 1 modulo `2 · degree`.
 fn slot_prime(bits: u32, degree: usize) -> Result<u64> {
     let start = (1u64 << bits.saturating_sub(1).min(MAX_BITS)).max(2 * degree as u64);
-    (start + 1..1 << MAX_BITS)
-        .step_by(2 * degree)
-        .find(|&t| is_prime(t))
-        .ok_or_else(|| {
-            let message =
-                format!("a plain modulus cannot have {bits} bits: the limit is {MAX_BITS}");
-            Error::new(ErrorKind::InvalidModulus, message)
-        })
+    (start + 1..1 << MAX_BITS).step_by(2 * degree).find(|&t| is_prime(t)).ok_or_else(|| {
+        let message = format!("a plain modulus cannot have {bits} bits: the limit is {MAX_BITS}");
+        Error::new(ErrorKind::InvalidModulus, message)
+    })
 }
 
 fn refusal(message: impl Into<String>) -> Error {

@@ -14,10 +14,7 @@ pub(super) struct Goal {
 
 impl Goal {
     fn new(forecasts: Vec<Forecast>, sources: Sources) -> Self {
-        Self {
-            forecasts,
-            least: least_modulus(sources),
-        }
+        Self { forecasts, least: least_modulus(sources) }
     }
 
     /// The workload fails with probability at most 2^-40.
@@ -43,11 +40,8 @@ impl Goal {
             (modulus / needed.modulus(Magnitude::ZERO)).log2()
         };
         let goal = move |depth: u32, rotated_depth: u32, spare: i32| {
-            let rotated = Workload {
-                depth: rotated_depth,
-                rotations: work.rotations.max(1),
-                ..work
-            };
+            let rotated =
+                Workload { depth: rotated_depth, rotations: work.rotations.max(1), ..work };
             vec![
                 Forecast::expected(Workload { depth, ..work }, sources, spare),
                 Forecast::expected(rotated, sources, if depth == 0 { spare } else { 0 }),
@@ -56,11 +50,7 @@ impl Goal {
         let rungs = move |depth: u32| {
             let spare = spare_at(depth).max(0);
             // Deep noise varies from key to key, by up to about half a bit a level.
-            let best = if room {
-                spare.max(1 + depth as i32 / 2)
-            } else {
-                spare * 2 / 3
-            };
+            let best = if room { spare.max(1 + depth as i32 / 2) } else { spare * 2 / 3 };
             let rotated = if depth > 1 { depth - 1 } else { depth };
             [best, best * 3 / 4, best / 2, 0]
                 .map(|spare| goal(depth, rotated, spare))
@@ -80,10 +70,7 @@ impl Goal {
 
     /// The least modulus, when a key switch adds noise of this deviation.
     pub fn modulus(&self, switch: Magnitude) -> Magnitude {
-        self.forecasts
-            .iter()
-            .map(|forecast| forecast.modulus(switch))
-            .fold(self.least, Ord::max)
+        self.forecasts.iter().map(|forecast| forecast.modulus(switch)).fold(self.least, Ord::max)
     }
 
     pub fn is_met_by(&self, moduli: &Moduli) -> bool {
@@ -95,10 +82,6 @@ impl Goal {
 pub(super) fn deepest(works: impl Fn(u32) -> bool) -> u32 {
     (0..=MAX_DEPTH.ilog2()).rev().fold(0, |depth, bit| {
         let deeper = depth + (1 << bit);
-        if deeper <= MAX_DEPTH && works(deeper) {
-            deeper
-        } else {
-            depth
-        }
+        if deeper <= MAX_DEPTH && works(deeper) { deeper } else { depth }
     })
 }

@@ -42,12 +42,7 @@ impl Params {
         moduli.check()?;
         security.check(moduli.degree, moduli.total_bits())?;
         let (auxiliary, levels) = moduli.levels()?;
-        Ok(Self(Arc::new(Checked {
-            moduli,
-            security,
-            auxiliary,
-            levels,
-        })))
+        Ok(Self(Arc::new(Checked { moduli, security, auxiliary, levels })))
     }
 
     /// `n`: the number of coefficients, and of slots if there are any.
@@ -94,10 +89,7 @@ impl Params {
     /// 2^-40. One or two more often do.
     pub fn depth(&self) -> u32 {
         goal::deepest(|depth| {
-            let work = Workload {
-                depth,
-                ..Workload::default()
-            };
+            let work = Workload { depth, ..Workload::default() };
             Goal::promise(work, self.sources()).is_met_by(self.moduli())
         })
     }

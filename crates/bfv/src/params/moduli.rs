@@ -75,10 +75,7 @@ pub(crate) struct Level {
 
 impl Moduli {
     pub fn sources(&self) -> Sources {
-        Sources {
-            degree: self.degree as u64,
-            plain_modulus: self.plain,
-        }
+        Sources { degree: self.degree as u64, plain_modulus: self.plain }
     }
 
     pub fn total_bits(&self) -> u32 {
@@ -189,15 +186,10 @@ pub(super) fn has_transform(modulus: u64, degree: usize) -> bool {
 /// The end of a message about a modulus that fails [`has_transform`].
 pub(super) fn transform_advice(modulus: u64, degree: usize) -> String {
     let order = 2 * degree as u64;
-    let usable = nearest_primes(modulus, order)
-        .into_iter()
-        .filter(|prime| prime >> MAX_BITS == 0);
+    let usable = nearest_primes(modulus, order).into_iter().filter(|prime| prime >> MAX_BITS == 0);
     let nearest = usable.min_by_key(|prime| prime.abs_diff(modulus));
     let example = nearest.map(|prime| format!(". The nearest prime that is: {prime}"));
-    format!(
-        "it must be a prime that is 1 mod {order}{}",
-        example.unwrap_or_default()
-    )
+    format!("it must be a prime that is 1 mod {order}{}", example.unwrap_or_default())
 }
 
 pub(super) fn check_degree(degree: usize) -> Result<()> {
@@ -230,10 +222,7 @@ pub(super) fn check_prime_count(primes: usize, special: usize) -> Result<()> {
 
 pub(super) fn check_digits(digits: DigitSize) -> Result<()> {
     ensure!(
-        matches!(
-            digits,
-            DigitSize::Primes(1..=MAX_PRIMES) | DigitSize::Bits(2..=MAX_BITS)
-        ),
+        matches!(digits, DigitSize::Primes(1..=MAX_PRIMES) | DigitSize::Bits(2..=MAX_BITS)),
         InvalidParameters,
         "digits of size {digits:?} are out of range: use 1 to {MAX_PRIMES} primes or 2 to {MAX_BITS} bits"
     );
@@ -266,12 +255,7 @@ impl PrimeSupply {
             InvalidModulus,
             "there are no usable primes of {bits} bits: the limit is {MAX_BITS}"
         );
-        let Self {
-            order,
-            plain,
-            taken,
-            found,
-        } = self;
+        let Self { order, plain, taken, found } = self;
         let found = &mut found[bits as usize];
         let mut prime = found.iter().copied().find(|prime| !taken.contains(prime));
         while prime.is_none() {

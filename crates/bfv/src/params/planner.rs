@@ -64,9 +64,7 @@ impl Search {
         let mut shapes = self.shapes(least_bits, self.ceiling.checked_sub(least_bits)?);
         shapes.sort_by_cached_key(Shape::time);
         let mut supply = PrimeSupply::new(self.sources.degree as usize, self.sources.plain_modulus);
-        shapes
-            .iter()
-            .find_map(|shape| self.fill(shape, least_bits, goal, &mut supply))
+        shapes.iter().find_map(|shape| self.fill(shape, least_bits, goal, &mut supply))
     }
 
     /// Below this width, primes with a transform are scarce.
@@ -79,9 +77,7 @@ impl Search {
         for width in WIDTHS {
             let fewest = least_bits.div_ceil(width.0) as usize;
             for primes in fewest..(fewest + 4).min(MAX_PRIMES + 1) {
-                for digits in self
-                    .digits
-                    .map_or_else(|| digit_sizes(primes, width.0), |d| vec![d])
+                for digits in self.digits.map_or_else(|| digit_sizes(primes, width.0), |d| vec![d])
                 {
                     let useful = match digits {
                         DigitSize::Primes(count) => count.min(primes) + 1,
@@ -90,12 +86,7 @@ impl Search {
                     let most = useful.min((spare_bits / self.narrowest()) as usize);
                     let counts = self.special_count.map_or(0..=most, |count| count..=count);
                     let counts = counts.filter(|&special| special <= MAX_PRIMES - primes);
-                    shapes.extend(counts.map(|special| Shape {
-                        primes,
-                        special,
-                        width,
-                        digits,
-                    }));
+                    shapes.extend(counts.map(|special| Shape { primes, special, width, digits }));
                 }
             }
         }
@@ -149,7 +140,5 @@ pub(super) fn digit_sizes(primes: usize, prime_bits: u32) -> Vec<DigitSize> {
 
 /// `count` widths that add up to `bits` and differ by at most one, widest first.
 fn spread(bits: u32, count: usize) -> impl Iterator<Item = u32> {
-    (0..count as u32)
-        .rev()
-        .map(move |index| (bits + index) / count as u32)
+    (0..count as u32).rev().map(move |index| (bits + index) / count as u32)
 }

@@ -36,10 +36,7 @@ impl Security {
             Self::Legacy128 => [27, 54, 109, 218, 438, 881, 0],
             Self::Insecure => [u32::MAX; 7],
         };
-        DEGREES
-            .iter()
-            .position(|&n| n == degree)
-            .map_or(0, |column| row[column])
+        DEGREES.iter().position(|&n| n == degree).map_or(0, |column| row[column])
     }
 
     /// Refuses a modulus that is past the limit.
@@ -57,10 +54,7 @@ impl Security {
             Some(secure) => format!("use fewer bits, or degree {secure}"),
             None => "use fewer bits".to_owned(),
         };
-        Err(Error::new(
-            ErrorKind::InvalidParameters,
-            format!("{cause}: {fix}"),
-        ))
+        Err(Error::new(ErrorKind::InvalidParameters, format!("{cause}: {fix}")))
     }
 }
 

@@ -37,10 +37,7 @@ impl Plaintext {
     ) -> Result<Self> {
         let mut words = Words(vec![0; params.degree()]);
         fill(&mut words.0)?;
-        Ok(Self {
-            params: params.clone(),
-            words: Arc::new(words),
-        })
+        Ok(Self { params: params.clone(), words: Arc::new(words) })
     }
 
     pub(crate) fn params(&self) -> &Params {
@@ -73,9 +70,7 @@ impl Context {
     /// # Errors
     /// If there are more than `n` values, or one is out of range.
     pub fn encode_coeffs<T: Copy + Into<i128>>(&self, values: &[T]) -> Result<Plaintext> {
-        Plaintext::new(self.params(), |words| {
-            self.place(values, words, |index| index)
-        })
+        Plaintext::new(self.params(), |words| self.place(values, words, |index| index))
     }
 
     /// A plaintext with these slots: two rows of `n/2`, which add and multiply slot by slot.
@@ -108,9 +103,7 @@ impl Context {
         let slots = self.slots()?;
         self.secret().staged_secret(|words| {
             slots.evaluate(plain.coefficients(), words)?;
-            Ok((0..words.len())
-                .map(|index| words[slots.position(index)])
-                .collect())
+            Ok((0..words.len()).map(|index| words[slots.position(index)]).collect())
         })
     }
 
@@ -162,9 +155,7 @@ impl Context {
 
 fn residue(value: i128, t: u64) -> Option<u64> {
     let t = i128::from(t);
-    (-(t / 2)..t)
-        .contains(&value)
-        .then(|| (value + (t & (value >> 127))) as u64)
+    (-(t / 2)..t).contains(&value).then(|| (value + (t & (value >> 127))) as u64)
 }
 
 fn centred(residue: u64, t: u64) -> i64 {

@@ -78,12 +78,10 @@ impl Context {
         self.params().check_same(plain.params(), "plaintext")?;
         let side = self.evaluation();
         let (mut narrow, mut raised) = (side.buffer(1, 1)?, side.buffer(1, level)?);
-        side.device()
-            .upload(narrow.view_mut()?, plain.coefficients())?;
+        side.device().upload(narrow.view_mut()?, plain.coefficients())?;
         side.convert(conversion, raised.view_mut()?, narrow.view(), None)?;
         if form == Form::Eval {
-            side.device()
-                .forward(&side.ring(level), raised.view_mut()?, None)?;
+            side.device().forward(&side.ring(level), raised.view_mut()?, None)?;
         }
         Ok(raised)
     }

@@ -16,11 +16,7 @@ pub(super) fn packed_len(degree: usize, modulus: u64) -> usize {
 
 /// Refuses a body that has a good checksum and still makes no sense.
 pub(super) fn require(condition: bool, fault: &str) -> Result<()> {
-    if condition {
-        Ok(())
-    } else {
-        Err(malformed(fault))
-    }
+    if condition { Ok(()) } else { Err(malformed(fault)) }
 }
 
 pub(super) fn malformed(fault: &str) -> Error {
@@ -73,10 +69,7 @@ impl<'a> Reader<'a> {
 
     /// Refuses unless `len` more bytes are there. Comes before any allocation for them.
     pub fn expect(&self, len: u64) -> Result<()> {
-        require(
-            len <= self.0.len() as u64,
-            "the body is shorter than its fields say",
-        )
+        require(len <= self.0.len() as u64, "the body is shorter than its fields say")
     }
 
     pub fn finish(self) -> Result<()> {

@@ -85,12 +85,7 @@ impl<'a> Frame<'a> {
     ) -> Result<Self> {
         let (header, rest) = bytes.split_at(HEADER_LEN.min(bytes.len()));
         let (fingerprint, len) = check_header(header, kind, params, max_len)?;
-        Self {
-            kind,
-            fingerprint,
-            bytes: rest.into(),
-        }
-        .checked(len)
+        Self { kind, fingerprint, bytes: rest.into() }.checked(len)
     }
 
     /// The same from a stream. Memory grows with the bytes that arrive, not with those promised.
@@ -106,17 +101,10 @@ impl<'a> Frame<'a> {
             if result.is_err() {
                 forget(kind, &mut bytes);
             }
-            result
-                .map(|_| bytes)
-                .map_err(|cause| io_error("read", kind, &cause))
+            result.map(|_| bytes).map_err(|cause| io_error("read", kind, &cause))
         };
         let (fingerprint, len) = check_header(&read(HEADER_LEN as u64)?, kind, params, max_len)?;
-        Self {
-            kind,
-            fingerprint,
-            bytes: read(len)?.into(),
-        }
-        .checked(len)
+        Self { kind, fingerprint, bytes: read(len)?.into() }.checked(len)
     }
 
     fn checked(self, len: u64) -> Result<Self> {
@@ -222,8 +210,5 @@ fn forget(kind: Kind, bytes: &mut [u8]) {
 }
 
 fn io_error(verb: &str, kind: Kind, cause: &io::Error) -> Error {
-    Error::new(
-        ErrorKind::Io,
-        format!("could not {verb} {}: {cause}", name(kind as u16)),
-    )
+    Error::new(ErrorKind::Io, format!("could not {verb} {}: {cause}", name(kind as u16)))
 }

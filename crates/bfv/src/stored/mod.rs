@@ -78,12 +78,4 @@ macro_rules! stored_form {
     )*};
 }
 
-stored_form!(
-    SecretKey,
-    PublicKey,
-    RelinKey,
-    RotationKeys,
-    Plaintext,
-    Ciphertext,
-    CiphertextBatch
-);
+stored_form!(SecretKey, PublicKey, RelinKey, RotationKeys, Plaintext, Ciphertext, CiphertextBatch);

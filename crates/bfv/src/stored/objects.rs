@@ -22,19 +22,12 @@ use crate::{
 const CIPHERTEXT_FIELDS: u64 = 18;
 
 fn poly_len(degree: usize, primes: &[u64]) -> u64 {
-    primes
-        .iter()
-        .map(|&prime| packed_len(degree, prime) as u64)
-        .sum()
+    primes.iter().map(|&prime| packed_len(degree, prime) as u64).sum()
 }
 
 /// The longest run of `polys` polynomials: the flag, and no seed.
 fn polys_len(params: &Params, polys: usize, special: bool) -> u64 {
-    let special = if special {
-        params.special_primes()
-    } else {
-        &[]
-    };
+    let special = if special { params.special_primes() } else { &[] };
     1 + polys as u64
         * (poly_len(params.degree(), params.primes()) + poly_len(params.degree(), special))
 }
@@ -47,17 +40,12 @@ impl Params {
         let switching = seeded(self.digit_count(), true);
         let bodies = [
             ("ciphertext", CIPHERTEXT_FIELDS + polys_len(self, 2, false)),
-            (
-                "ciphertext by secret key",
-                CIPHERTEXT_FIELDS + seeded(1, false),
-            ),
+            ("ciphertext by secret key", CIPHERTEXT_FIELDS + seeded(1, false)),
             ("public key", seeded(1, false)),
             ("relinearization key", switching),
             ("one rotation key", 8 + switching),
         ];
-        bodies
-            .map(|(name, len)| (name, len + (HEADER_LEN + CHECKSUM_LEN) as u64))
-            .into()
+        bodies.map(|(name, len)| (name, len + (HEADER_LEN + CHECKSUM_LEN) as u64)).into()
     }
 }
 
@@ -72,10 +60,7 @@ fn write_polys(out: &mut Writer, side: &Side, ring: &RingPlan, polys: &Pairs) ->
     side.staged(primes.len() * degree, |words| {
         for poly in written {
             side.device().download(buffer.view().part(poly, 1), words)?;
-            words
-                .chunks(degree)
-                .zip(&primes)
-                .for_each(|(row, &prime)| out.pack(row, prime));
+            words.chunks(degree).zip(&primes).for_each(|(row, &prime)| out.pack(row, prime));
         }
         Ok(())
     })
@@ -84,11 +69,7 @@ fn write_polys(out: &mut Writer, side: &Side, ring: &RingPlan, polys: &Pairs) ->
 fn read_polys(input: &mut Reader<'_>, side: &Side, ring: &RingPlan, polys: u64) -> Result<Pairs> {
     let seed = input.flag()?.then(|| input.array()).transpose()?;
     let (primes, degree) = (ring.primes(), ring.degree());
-    let written = if seed.is_some() {
-        polys.div_ceil(2)
-    } else {
-        polys
-    };
+    let written = if seed.is_some() { polys.div_ceil(2) } else { polys };
     input.expect(written.saturating_mul(poly_len(degree, &primes)))?;
     let mut buffer = side.buffer(polys as usize, primes.len())?;
     for poly in 0..polys as usize {
@@ -97,8 +78,7 @@ fn read_polys(input: &mut Reader<'_>, side: &Side, ring: &RingPlan, polys: u64) 
             _ => side.staged(primes.len() * degree, |words| {
                 let mut rows = words.chunks_mut(degree).zip(&primes);
                 rows.try_for_each(|(row, &prime)| input.unpack(row, prime))?;
-                side.device()
-                    .upload(buffer.view_mut()?.part(poly, 1), words)
+                side.device().upload(buffer.view_mut()?.part(poly, 1), words)
             })?,
         }
     }
@@ -106,22 +86,12 @@ fn read_polys(input: &mut Reader<'_>, side: &Side, ring: &RingPlan, polys: u64) 
 }
 
 fn write_switching(out: &mut Writer, context: &Context, key: &Pairs) -> Result<()> {
-    write_polys(
-        out,
-        context.evaluation(),
-        &context.evaluation().key_ring(),
-        key,
-    )
+    write_polys(out, context.evaluation(), &context.evaluation().key_ring(), key)
 }
 
 fn read_switching(input: &mut Reader<'_>, context: &Context) -> Result<Pairs> {
     let side = context.evaluation();
-    read_polys(
-        input,
-        side,
-        &side.key_ring(),
-        2 * context.params().digit_count() as u64,
-    )
+    read_polys(input, side, &side.key_ring(), 2 * context.params().digit_count() as u64)
 }
 
 /// Each coefficient plus one, in two bits.
@@ -140,9 +110,7 @@ impl Body for SecretKey {
         let side = self.context.secret();
         side.staged_secret(|words| {
             side.device().download(self.ternary.view(), words)?;
-            words
-                .iter_mut()
-                .for_each(|word| *word = (*word + 1) % SMALL_MODULUS);
+            words.iter_mut().for_each(|word| *word = (*word + 1) % SMALL_MODULUS);
             out.pack(words, 3);
             Ok(())
         })
@@ -153,9 +121,7 @@ impl Body for SecretKey {
         let mut ternary = side.secret_buffer(1, 1)?;
         side.staged_secret(|words| {
             input.unpack(words, 3)?;
-            words
-                .iter_mut()
-                .for_each(|word| *word = word.wrapping_sub(1) % SMALL_MODULUS);
+            words.iter_mut().for_each(|word| *word = word.wrapping_sub(1) % SMALL_MODULUS);
             side.device().upload(ternary.view_mut()?, words)
         })?;
         Self::new(context, ternary)
@@ -181,10 +147,7 @@ impl Body for PublicKey {
     fn read(context: &Context, input: &mut Reader<'_>) -> Result<Self> {
         let side = context.secret();
         let pair = read_polys(input, side, &side.ring(context.params().top()), 2)?;
-        Ok(Self {
-            context: context.clone(),
-            pair,
-        })
+        Ok(Self { context: context.clone(), pair })
     }
 }
 
@@ -204,10 +167,7 @@ impl Body for RelinKey {
     }
 
     fn read(context: &Context, input: &mut Reader<'_>) -> Result<Self> {
-        Ok(Self {
-            context: context.clone(),
-            pairs: read_switching(input, context)?,
-        })
+        Ok(Self { context: context.clone(), pairs: read_switching(input, context)? })
     }
 }
 
@@ -260,9 +220,7 @@ impl Body for Plaintext {
     }
 
     fn read(context: &Context, input: &mut Reader<'_>) -> Result<Self> {
-        Self::new(context.params(), |words| {
-            input.unpack(words, context.params().plain_modulus())
-        })
+        Self::new(context.params(), |words| input.unpack(words, context.params().plain_modulus()))
     }
 }
 
@@ -275,53 +233,26 @@ impl Encrypted {
         out.bytes(exponent.to_le_bytes());
         out.bytes(mantissa.to_le_bytes());
         out.bytes(self.noise.depth.to_le_bytes());
-        let (side, polys) = (
-            self.context.evaluation(),
-            Pairs {
-                buffer: self.buffer.clone(),
-                seed: self.seed,
-            },
-        );
+        let (side, polys) =
+            (self.context.evaluation(), Pairs { buffer: self.buffer.clone(), seed: self.seed });
         write_polys(out, side, &side.ring(self.level()), &polys)
     }
 
     fn read(context: &Context, input: &mut Reader<'_>, max_count: u32) -> Result<Self> {
         let (count, components) = (input.u32()?, input.u8()?);
-        let form = if input.flag()? {
-            Form::Eval
-        } else {
-            Form::Coeff
-        };
+        let form = if input.flag()? { Form::Eval } else { Form::Coeff };
         let level = usize::from(input.u16()?);
         let deviation = Magnitude::from_parts(input.u32()? as i32, input.u32()?);
         let deviation = deviation.ok_or_else(|| malformed("the estimate of noise is no number"))?;
-        let noise = Estimate {
-            deviation,
-            depth: input.u16()?,
-        };
-        require(
-            (1..=max_count).contains(&count),
-            "the number of ciphertexts is out of range",
-        )?;
-        require(
-            (2..=3).contains(&components),
-            "a ciphertext has neither 2 nor 3 components",
-        )?;
-        require(
-            (1..=context.params().top()).contains(&level),
-            "the level is out of range",
-        )?;
+        let noise = Estimate { deviation, depth: input.u16()? };
+        require((1..=max_count).contains(&count), "the number of ciphertexts is out of range")?;
+        require((2..=3).contains(&components), "a ciphertext has neither 2 nor 3 components")?;
+        require((1..=context.params().top()).contains(&level), "the level is out of range")?;
 
-        let (side, polys) = (
-            context.evaluation(),
-            u64::from(count) * u64::from(components),
-        );
+        let (side, polys) = (context.evaluation(), u64::from(count) * u64::from(components));
         let Pairs { buffer, seed } = read_polys(input, side, &side.ring(level), polys)?;
         let may_be_seeded = polys == 2 && form == Form::Eval;
-        require(
-            seed.is_none() || may_be_seeded,
-            "only one transformed pair can have a seed",
-        )?;
+        require(seed.is_none() || may_be_seeded, "only one transformed pair can have a seed")?;
         Ok(Self {
             context: context.clone(),
             buffer,

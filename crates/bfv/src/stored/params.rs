@@ -25,10 +25,7 @@ impl Params {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut out = Writer::new();
         out.bytes(self.arithmetic());
-        out.bytes([LEVELS
-            .iter()
-            .take_while(|&&level| level != self.security())
-            .count() as u8]);
+        out.bytes([LEVELS.iter().take_while(|&&level| level != self.security()).count() as u8]);
         Ok(frame::seal(Kind::Params, self.fingerprint(), out))
     }
 
@@ -64,34 +61,17 @@ impl Params {
 
     /// The body, but for the level of security.
     fn arithmetic(&self) -> Vec<u8> {
-        let Moduli {
-            degree,
-            plain,
-            primes,
-            special,
-            digits,
-        } = self.moduli();
+        let Moduli { degree, plain, primes, special, digits } = self.moduli();
         let (in_bits, size) = match *digits {
             DigitSize::Primes(count) => (0, count as u16),
             DigitSize::Bits(width) => (1, width as u16),
         };
-        let mut bytes = [
-            &(*degree as u32).to_le_bytes()[..],
-            &plain.to_le_bytes(),
-            &[in_bits],
-        ]
-        .concat();
+        let mut bytes =
+            [&(*degree as u32).to_le_bytes()[..], &plain.to_le_bytes(), &[in_bits]].concat();
         bytes.extend(
-            [size, primes.len() as u16, special.len() as u16]
-                .map(u16::to_le_bytes)
-                .as_flattened(),
+            [size, primes.len() as u16, special.len() as u16].map(u16::to_le_bytes).as_flattened(),
         );
-        bytes.extend(
-            primes
-                .iter()
-                .chain(special)
-                .flat_map(|prime| prime.to_le_bytes()),
-        );
+        bytes.extend(primes.iter().chain(special).flat_map(|prime| prime.to_le_bytes()));
         bytes
     }
 
@@ -105,13 +85,7 @@ impl Params {
         let counts = [input.u16()?, input.u16()?];
         let [primes, special] =
             counts.map(|count| (0..count).map(|_| input.u64()).collect::<Result<_>>());
-        let moduli = Moduli {
-            degree,
-            plain,
-            primes: primes?,
-            special: special?,
-            digits,
-        };
+        let moduli = Moduli { degree, plain, primes: primes?, special: special?, digits };
         let security = LEVELS.get(usize::from(input.u8()?));
         let security = *security.ok_or_else(|| malformed("the level of security is unknown"))?;
         input.finish()?;

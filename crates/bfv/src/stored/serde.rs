@@ -45,15 +45,7 @@ macro_rules! with_context {
 }
 
 serialize!(Params);
-with_context!(
-    SecretKey,
-    PublicKey,
-    RelinKey,
-    RotationKeys,
-    Plaintext,
-    Ciphertext,
-    CiphertextBatch
-);
+with_context!(SecretKey, PublicKey, RelinKey, RotationKeys, Plaintext, Ciphertext, CiphertextBatch);
 
 impl<T> Serialize for Stored<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -63,10 +55,7 @@ impl<T> Serialize for Stored<T> {
 
 impl<'de, T> Deserialize<'de> for Stored<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self {
-            bytes: deserializer.deserialize_byte_buf(Bytes)?,
-            kind: PhantomData,
-        })
+        Ok(Self { bytes: deserializer.deserialize_byte_buf(Bytes)?, kind: PhantomData })
     }
 }
 

@@ -34,19 +34,11 @@ impl Machine {
         let registers = (0..REGISTERS as u64).map(fresh).collect::<Result<_>>()?;
         // Powers of 3 and −1, which reach every element.
         let keys = party.sk.galois_keys(&[3, 81, 1857, 1281, 2047])?;
-        Ok(Self {
-            party,
-            keys,
-            registers,
-        })
+        Ok(Self { party, keys, registers })
     }
 
     pub fn run(&mut self, step: Step) -> Result<()> {
-        let Self {
-            party,
-            keys,
-            registers,
-        } = self;
+        let Self { party, keys, registers } = self;
         let (ctx, rk, number) = (&party.ctx, &party.rk, step.number);
         let (y, b) = registers[step.source].clone();
         let (x, a) = &mut registers[step.target];
@@ -118,21 +110,12 @@ fn layouts() -> impl Strategy<Value = ParamsBuilder> {
         1 => toy(t).total_modulus_bits(240),
         2 => toy(t).prime_bits(&[60, 25, 50, 31, 46]).digit_bits(16),
         3 => toy(t).prime_bits(&[40; 6]).special_prime_bits(&[41]),
-        _ => toy(t)
-            .prime_bits(&[46; 5])
-            .special_prime_bits(&[30, 60])
-            .primes_per_digit(2),
+        _ => toy(t).prime_bits(&[46; 5]).special_prime_bits(&[30, 60]).primes_per_digit(2),
     })
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let fields = (
-        0..OPERATIONS,
-        0..REGISTERS,
-        0..REGISTERS,
-        any::<i64>(),
-        any::<bool>(),
-    );
+    let fields = (0..OPERATIONS, 0..REGISTERS, 0..REGISTERS, any::<i64>(), any::<bool>());
     let step = fields.prop_map(|(operation, target, source, number, in_place)| Step {
         operation,
         target,

@@ -24,10 +24,7 @@ pub fn values(seed: u64, len: usize, t: u64) -> Vec<u64> {
 
 impl Clear {
     pub fn random(seed: u64, degree: usize, t: u64) -> Self {
-        Self {
-            t,
-            words: values(seed, degree, t),
-        }
+        Self { t, words: values(seed, degree, t) }
     }
 
     /// The constant polynomial, in the ring of `self`.
@@ -38,27 +35,13 @@ impl Clear {
     }
 
     pub fn add(&self, other: &Self) -> Self {
-        let sums = self
-            .words
-            .iter()
-            .zip(&other.words)
-            .map(|(a, b)| (a + b) % self.t);
-        Self {
-            t: self.t,
-            words: sums.collect(),
-        }
+        let sums = self.words.iter().zip(&other.words).map(|(a, b)| (a + b) % self.t);
+        Self { t: self.t, words: sums.collect() }
     }
 
     pub fn scale(&self, scalar: i64) -> Self {
         let scalar = scalar.rem_euclid(self.t as i64) as u64;
-        Self {
-            t: self.t,
-            words: self
-                .words
-                .iter()
-                .map(|&a| mul_mod(a, scalar, self.t))
-                .collect(),
-        }
+        Self { t: self.t, words: self.words.iter().map(|&a| mul_mod(a, scalar, self.t)).collect() }
     }
 
     pub fn sub(&self, other: &Self) -> Self {
@@ -79,9 +62,7 @@ impl Clear {
         }
         Self {
             t: self.t,
-            words: (0..n)
-                .map(|i| ((wide[i] + t - wide[n + i]) % t) as u64)
-                .collect(),
+            words: (0..n).map(|i| ((wide[i] + t - wide[n + i]) % t) as u64).collect(),
         }
     }
 
@@ -101,8 +82,6 @@ impl Clear {
 pub fn rotated(slots: &[u64], step: i64) -> Vec<u64> {
     let mut slots = slots.to_vec();
     let half = slots.len() / 2;
-    slots
-        .chunks_mut(half)
-        .for_each(|row| row.rotate_left(step.rem_euclid(half as i64) as usize));
+    slots.chunks_mut(half).for_each(|row| row.rotate_left(step.rem_euclid(half as i64) as usize));
     slots
 }

@@ -16,10 +16,8 @@ fn residue(x: &BigInt, modulus: u64) -> u64 {
 /// Converts each `x`, with itself as the addend. The result is `[target][coefficient]`.
 fn convert(device: &Device, spec: &ConversionSpec, xs: &[BigInt]) -> Result<Vec<u64>> {
     let upload = |moduli: &[u64]| -> Result<Buffer> {
-        let words: Vec<_> = moduli
-            .iter()
-            .flat_map(|&q| xs.iter().map(move |x| residue(x, q)))
-            .collect();
+        let words: Vec<_> =
+            moduli.iter().flat_map(|&q| xs.iter().map(move |x| residue(x, q))).collect();
         let mut buffer = Buffer::new(device, 1, moduli.len(), DEGREE)?;
         device.upload(buffer.view_mut()?, &words)?;
         Ok(buffer)
@@ -34,24 +32,10 @@ fn convert(device: &Device, spec: &ConversionSpec, xs: &[BigInt]) -> Result<Vec<
 
 #[test]
 fn division_rounds_to_the_nearest_except_within_the_stated_distance_of_a_tie() -> Result<()> {
-    let to = [
-        &ntt_primes(1024, 45, 2)?[..],
-        &ntt_primes(1024, 59, 1)?,
-        &[65537],
-    ]
-    .concat();
-    let mixed = [
-        ntt_primes(1024, 20, 1)?,
-        ntt_primes(1024, 60, 3)?,
-        ntt_primes(1024, 50, 2)?,
-    ]
-    .concat();
-    for from in [
-        vec![256],
-        vec![(1 << 60) - 1],
-        mixed,
-        ntt_primes(1024, 46, 40)?,
-    ] {
+    let to = [&ntt_primes(1024, 45, 2)?[..], &ntt_primes(1024, 59, 1)?, &[65537]].concat();
+    let mixed =
+        [ntt_primes(1024, 20, 1)?, ntt_primes(1024, 60, 3)?, ntt_primes(1024, 50, 2)?].concat();
+    for from in [vec![256], vec![(1 << 60) - 1], mixed, ntt_primes(1024, 46, 40)?] {
         let a: BigInt = from.iter().product();
         let tolerance = (&a * 5 * from.len()) >> 32;
         // Half are anywhere in [0, 1000·A), and half close in on a tie from both sides.
@@ -60,11 +44,8 @@ fn division_rounds_to_the_nearest_except_within_the_stated_distance_of_a_tie() -
             1 => &a * i + &a / 2 - (&a >> (2 + i / 4)),
             _ => (&a * 1000 * r) >> 60,
         };
-        let xs: Vec<BigInt> = values(1, DEGREE, 1 << 60)
-            .into_iter()
-            .enumerate()
-            .map(sample)
-            .collect();
+        let xs: Vec<BigInt> =
+            values(1, DEGREE, 1 << 60).into_iter().enumerate().map(sample).collect();
 
         let spec = ConversionSpec::divide(&from, &to, &[])?;
         let words = convert(&reference::device(), &spec, &xs)?;
@@ -73,16 +54,10 @@ fn division_rounds_to_the_nearest_except_within_the_stated_distance_of_a_tie() -
             let past_tie: BigInt = x % &a * 2 - &a;
             let near_tie = past_tie.magnitude() <= BigInt::magnitude(&(&tolerance * 2));
             let nearest = is((x * 2 + &a) / (&a * 2));
-            assert!(
-                nearest || near_tie && (is(x / &a) || is(x / &a + 1)),
-                "{x} / {a}"
-            );
+            assert!(nearest || near_tie && (is(x / &a) || is(x / &a + 1)), "{x} / {a}");
         }
         for device in ringmill_backend_cpu::devices() {
-            assert!(
-                convert(&device, &spec, &xs)? == words,
-                "{device:?} from {from:?}"
-            );
+            assert!(convert(&device, &spec, &xs)? == words, "{device:?} from {from:?}");
         }
     }
     Ok(())

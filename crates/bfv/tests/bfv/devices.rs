@@ -16,26 +16,14 @@ fn transcript(params: &Params, device: &Device, secrets_on_device: bool) -> Resu
     let builder = Context::builder(params, device).secrets_on_device(secrets_on_device);
     let mut machine = Machine::new(Party::in_context(builder.seed([1; 32]).build()?)?)?;
     let Party { sk, pk, rk, .. } = &machine.party;
-    let mut bytes = vec![
-        sk.to_bytes()?,
-        pk.to_bytes()?,
-        rk.to_bytes()?,
-        machine.keys.to_bytes()?,
-    ];
+    let mut bytes = vec![sk.to_bytes()?, pk.to_bytes()?, rk.to_bytes()?, machine.keys.to_bytes()?];
     let fresh = machine.registers.clone();
-    for (before, operation) in [2, 11]
-        .into_iter()
-        .flat_map(|b| (0..OPERATIONS).map(move |o| (b, o)))
+    for (before, operation) in
+        [2, 11].into_iter().flat_map(|b| (0..OPERATIONS).map(move |o| (b, o)))
     {
         machine.registers.clone_from(&fresh);
         for operation in [before, operation] {
-            machine.run(Step {
-                operation,
-                target: 0,
-                source: 1,
-                number: 4,
-                in_place: false,
-            })?;
+            machine.run(Step { operation, target: 0, source: 1, number: 4, in_place: false })?;
         }
         let (x, expected) = &machine.registers[0];
         machine.party.assert_holds(x, expected);
@@ -49,24 +37,15 @@ fn the_reference_and_every_cpu_kernel_give_the_same_bytes_from_one_seed() -> Res
     for layout in [
         toy(65537).depth(3),
         toy(2).prime_bits(&[60, 50, 29]).digit_bits(30),
-        toy(12289)
-            .prime_bits(&[30, 47, 51, 60])
-            .special_prime_bits(&[46, 25])
-            .primes_per_digit(2),
+        toy(12289).prime_bits(&[30, 47, 51, 60]).special_prime_bits(&[46, 25]).primes_per_digit(2),
     ] {
         let params = layout.build()?;
         let expected = transcript(&params, &reference::device(), true)?;
         for device in ringmill_backend_cpu::devices() {
-            assert!(
-                transcript(&params, &device, false)? == expected,
-                "{device:?} with {params}"
-            );
+            assert!(transcript(&params, &device, false)? == expected, "{device:?} with {params}");
         }
         let apart = spy::device(cpu()).0;
-        assert!(
-            transcript(&params, &apart, false)? == expected,
-            "secrets apart, with {params}"
-        );
+        assert!(transcript(&params, &apart, false)? == expected, "secrets apart, with {params}");
     }
     Ok(())
 }
@@ -74,10 +53,7 @@ fn the_reference_and_every_cpu_kernel_give_the_same_bytes_from_one_seed() -> Res
 #[test]
 fn without_a_seed_nothing_repeats() -> Result<()> {
     let ctx = Context::new(&toy(2).depth(0).build()?, &cpu())?;
-    let (one, other) = (
-        Party::in_context(ctx.clone())?,
-        Party::in_context(ctx.clone())?,
-    );
+    let (one, other) = (Party::in_context(ctx.clone())?, Party::in_context(ctx.clone())?);
     let plain = ctx.encode_coeffs(&[1])?;
     assert!(one.sk.to_bytes()? != other.sk.to_bytes()?);
     assert!(one.pk.encrypt(&plain)?.to_bytes()? != one.pk.encrypt(&plain)?.to_bytes()?);
@@ -89,19 +65,11 @@ fn without_a_seed_nothing_repeats() -> Result<()> {
 
 #[test]
 fn evaluation_makes_the_fewest_calls_and_no_transfer_for_a_batch_too() -> Result<()> {
-    let builder = Params::builder()
-        .plain_modulus(65537)
-        .degree(8192)
-        .total_modulus_bits(218);
+    let builder = Params::builder().plain_modulus(65537).degree(8192).total_modulus_bits(218);
     let (device, log) = spy::device(cpu());
-    let party = Party::in_context(Context::new(
-        &builder.security(Security::Legacy128).build()?,
-        &device,
-    )?)?;
-    let (plain, keys) = (
-        party.encode(&party.random(1))?,
-        party.sk.rotation_keys(&[1, 2])?,
-    );
+    let party =
+        Party::in_context(Context::new(&builder.security(Security::Legacy128).build()?, &device)?)?;
+    let (plain, keys) = (party.encode(&party.random(1))?, party.sk.rotation_keys(&[1, 2])?);
     let prepared = party.ctx.prepare(&plain)?;
     for count in [1, 3] {
         let x = party.pk.encrypt_batch(&vec![plain.clone(); count])?;
@@ -121,13 +89,7 @@ fn evaluation_makes_the_fewest_calls_and_no_transfer_for_a_batch_too() -> Result
         x.rotate_rows_many(&[1, 2], &keys)?;
         assert_eq!(
             log.take(),
-            [
-                "decompose",
-                "key_product",
-                "automorphism",
-                "key_product",
-                "automorphism"
-            ]
+            ["decompose", "key_product", "automorphism", "key_product", "automorphism"]
         );
     }
     Ok(())
@@ -135,10 +97,7 @@ fn evaluation_makes_the_fewest_calls_and_no_transfer_for_a_batch_too() -> Result
 
 #[test]
 fn only_public_words_reach_the_device_unless_the_user_opts_in() -> Result<()> {
-    let params = toy(65537)
-        .prime_bits(&[46; 3])
-        .special_prime_bits(&[46])
-        .build()?;
+    let params = toy(65537).prime_bits(&[46; 3]).special_prime_bits(&[46]).build()?;
     let (device, log) = spy::device(cpu());
     let party = Party::in_context(Context::new(&params, &device)?)?;
     // The pairs of the relinearization key, then a ciphertext there and back.
@@ -146,11 +105,8 @@ fn only_public_words_reach_the_device_unless_the_user_opts_in() -> Result<()> {
     party.assert_holds(&party.encrypt(&party.random(1))?, &party.random(1));
     assert_eq!(log.take(), ["upload", "upload", "download", "download"]);
 
-    let party = Party::in_context(
-        Context::builder(&params, &device)
-            .secrets_on_device(true)
-            .build()?,
-    )?;
+    let party =
+        Party::in_context(Context::builder(&params, &device).secrets_on_device(true).build()?)?;
     let x = party.encrypt(&party.random(1))?;
     assert!(log.take().contains(&"forward"));
     party.assert_holds(&x, &party.random(1));
@@ -160,17 +116,11 @@ fn only_public_words_reach_the_device_unless_the_user_opts_in() -> Result<()> {
 
 #[test]
 fn no_secret_is_left_in_the_pool() -> Result<()> {
-    let params = toy(65537)
-        .prime_bits(&[46; 3])
-        .special_prime_bits(&[46])
-        .build()?;
+    let params = toy(65537).prime_bits(&[46; 3]).special_prime_bits(&[46]).build()?;
     // A pool of its own, on a backend that allocates zeros.
     let (device, _) = spy::device(reference::device());
-    let party = Party::in_context(
-        Context::builder(&params, &device)
-            .secrets_on_device(true)
-            .build()?,
-    )?;
+    let party =
+        Party::in_context(Context::builder(&params, &device).secrets_on_device(true).build()?)?;
     let plain = party.encode(&party.random(1))?;
     party.sk.rotation_keys(&[1])?;
     party.sk.noise_budget(&party.pk.encrypt(&plain)?)?;
@@ -179,18 +129,13 @@ fn no_secret_is_left_in_the_pool() -> Result<()> {
 
     // Secrets take up to 4 limbs. Ciphertexts take 6, and show that the pool keeps what is left.
     for limbs in [1, 2, 3, 4, 6] {
-        let reused = (0..8)
-            .map(|_| Buffer::new(&device, 1, limbs, 1024))
-            .collect::<Result<Vec<_>>>()?;
+        let reused =
+            (0..8).map(|_| Buffer::new(&device, 1, limbs, 1024)).collect::<Result<Vec<_>>>()?;
         let mut words = vec![0; 8 * limbs * 1024];
         for (buffer, words) in reused.iter().zip(words.chunks_mut(limbs * 1024)) {
             device.download(buffer.view(), words)?;
         }
-        assert_eq!(
-            words.iter().all(|&word| word == 0),
-            limbs <= 4,
-            "{limbs} limbs"
-        );
+        assert_eq!(words.iter().all(|&word| word == 0), limbs <= 4, "{limbs} limbs");
     }
     Ok(())
 }
@@ -203,10 +148,7 @@ fn debug_output_does_not_depend_on_secrets() -> Result<()> {
         let party = Party::in_context(builder.build()?)?;
         let plain = party.encode(&party.random(seed.into()))?;
         let (x, prepared) = (party.sk.encrypt(&plain)?, party.ctx.prepare(&plain)?);
-        Ok(format!(
-            "{:#?}",
-            (builder, party.ctx, party.sk, plain, prepared, x)
-        ))
+        Ok(format!("{:#?}", (builder, party.ctx, party.sk, plain, prepared, x)))
     };
     assert_eq!(describe(1)?, describe(2)?);
     Ok(())
@@ -215,10 +157,7 @@ fn debug_output_does_not_depend_on_secrets() -> Result<()> {
 #[test]
 fn contexts_mix_if_their_parameters_and_devices_are_equal() -> Result<()> {
     let party = Party::new(toy(65537).depth(1))?;
-    let (a, params) = (
-        party.random(1),
-        Params::from_bytes(&party.params().to_bytes()?)?,
-    );
+    let (a, params) = (party.random(1), Params::from_bytes(&party.params().to_bytes()?)?);
     let x = party.encrypt(&a)?;
     let load = |device| Ciphertext::from_bytes(&Context::new(&params, device)?, &x.to_bytes()?);
     party.assert_holds(&load(party.ctx.device())?.mul(&x, &party.rk)?, &a.mul(&a));
@@ -231,14 +170,7 @@ fn contexts_mix_if_their_parameters_and_devices_are_equal() -> Result<()> {
 #[test]
 fn threads_share_one_context_and_its_lazy_plans() -> Result<()> {
     fn shareable<T: Send + Sync>() {}
-    shareable::<(
-        Params,
-        Context,
-        Plaintext,
-        PreparedPlaintext,
-        Ciphertext,
-        CiphertextBatch,
-    )>();
+    shareable::<(Params, Context, Plaintext, PreparedPlaintext, Ciphertext, CiphertextBatch)>();
     shareable::<(SecretKey, PublicKey, RelinKey, RotationKeys)>();
 
     let party = Party::new(toy(65537).depth(4))?;
@@ -247,18 +179,13 @@ fn threads_share_one_context_and_its_lazy_plans() -> Result<()> {
         let mut a = party.random(seed);
         let mut x = party.encrypt(&a)?;
         for _ in 0..4 {
-            (x, a) = (
-                x.square(&party.rk)?.apply_galois(9, &keys)?,
-                a.mul(&a).map(9, 0),
-            );
+            (x, a) = (x.square(&party.rk)?.apply_galois(9, &keys)?, a.mul(&a).map(9, 0));
         }
         party.assert_holds(&x, &a);
         Ok(())
     };
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..4).map(|seed| scope.spawn(move || work(seed))).collect();
-        threads
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap())
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
 }

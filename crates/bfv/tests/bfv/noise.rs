@@ -11,10 +11,7 @@ const T: u64 = 65537;
 
 /// The same words, with an estimate that says there is no noise.
 fn without_estimate(x: &Ciphertext) -> Result<Ciphertext> {
-    Ciphertext::from_bytes(
-        x.context(),
-        &edited(&x.to_bytes()?, |body| body[8..18].fill(0)),
-    )
+    Ciphertext::from_bytes(x.context(), &edited(&x.to_bytes()?, |body| body[8..18].fill(0)))
 }
 
 #[test]
@@ -22,34 +19,19 @@ fn a_wrong_key_of_any_kind_is_refused() -> Result<()> {
     let params = toy(T).depth(2).build()?;
     let (party, stranger) = (Party::seeded(&params, 1)?, Party::seeded(&params, 2)?);
     let x = party.encrypt(&party.random(1))?;
-    assert_refused(
-        stranger.decrypt(&x),
-        ErrorKind::NoiseExhausted,
-        "another secret key",
-    );
+    assert_refused(stranger.decrypt(&x), ErrorKind::NoiseExhausted, "another secret key");
     assert_eq!(stranger.sk.noise_budget(&x)?, 0);
     let rotated = x.rotate_rows(1, &stranger.sk.rotation_keys(&[1])?)?;
-    for spoiled in [
-        x.square(&stranger.rk)?,
-        rotated,
-        x.add(&stranger.encrypt(&party.random(2))?)?,
-    ] {
-        assert_refused(
-            party.decrypt(&spoiled),
-            ErrorKind::NoiseExhausted,
-            "another secret key",
-        );
+    for spoiled in [x.square(&stranger.rk)?, rotated, x.add(&stranger.encrypt(&party.random(2))?)?]
+    {
+        assert_refused(party.decrypt(&spoiled), ErrorKind::NoiseExhausted, "another secret key");
     }
 
     // A sum of all slots leaves the damage in one coefficient, which looks fine half the time.
     let keys = party.sk.power_of_two_keys()?;
     for seed in 0..16 {
         let sum = stranger.encrypt(&party.random(seed))?.sum_slots(&keys)?;
-        assert_refused(
-            party.decrypt(&sum),
-            ErrorKind::NoiseExhausted,
-            "another secret key",
-        );
+        assert_refused(party.decrypt(&sum), ErrorKind::NoiseExhausted, "another secret key");
     }
     Ok(())
 }
@@ -62,11 +44,7 @@ fn doubling_wraps_the_noise_round_and_only_the_estimate_sees_it() -> Result<()> 
     for _ in 0..120 {
         (x, a) = (x.add(&x)?, a.add(&a));
         right += usize::from(party.right_or_refused(&x, &a));
-        unseen += usize::from(
-            party
-                .decrypt(&without_estimate(&x)?)
-                .is_ok_and(|wrong| wrong != a),
-        );
+        unseen += usize::from(party.decrypt(&without_estimate(&x)?).is_ok_and(|wrong| wrong != a));
     }
     assert!(right >= 33 && unseen > 0, "{right} right, {unseen} unseen");
     Ok(())
@@ -94,20 +72,11 @@ fn scalars_and_constant_plaintexts_wrap_no_noise_unseen() -> Result<()> {
 /// Deep noise strays from its estimate, and a sum of all slots hides all but one coefficient of it.
 #[test]
 fn a_sum_of_all_slots_is_never_wrong_at_the_limit() -> Result<()> {
-    let params = toy(12289)
-        .prime_bits(&[50; 5])
-        .special_prime_bits(&[50])
-        .build()?;
+    let params = toy(12289).prime_bits(&[50; 5]).special_prime_bits(&[50]).build()?;
     for seed in 0..12 {
         let party = Party::seeded(&params, seed)?;
         let a = party.random(seed);
-        let (x, half) = (
-            party.encrypt(&a)?,
-            Clear {
-                words: vec![6144; 1024],
-                ..a
-            },
-        );
+        let (x, half) = (party.encrypt(&a)?, Clear { words: vec![6144; 1024], ..a });
         let (mut y, mut b) = (x.clone(), a.clone());
         for _ in 0..7 {
             (y, b) = match seed % 2 {
@@ -129,26 +98,16 @@ fn a_sum_of_all_slots_is_never_wrong_at_the_limit() -> Result<()> {
 #[test]
 fn the_estimate_follows_the_measured_budget_to_the_end() -> Result<()> {
     let party = Party::new(Params::builder().plain_modulus(257).degree(8192))?;
-    let (plain, keys) = (
-        party.encode(&party.random(2))?,
-        party.sk.rotation_keys(&[1])?,
-    );
+    let (plain, keys) = (party.encode(&party.random(2))?, party.sk.rotation_keys(&[1])?);
     let mut x = party.encrypt(&party.random(1))?;
     let mut rounds = 0;
     while x.estimated_noise_budget() > 0 {
         let last = x.switch_to_level(1)?;
-        for y in [
-            &x,
-            &last,
-            &x.rotate_rows(1, &keys)?,
-            &x.mul_plain(&plain)?,
-            &x.mul_without_relin(&x)?,
-        ] {
+        for y in
+            [&x, &last, &x.rotate_rows(1, &keys)?, &x.mul_plain(&plain)?, &x.mul_without_relin(&x)?]
+        {
             let (estimated, measured) = (y.estimated_noise_budget(), party.sk.noise_budget(y)?);
-            assert!(
-                estimated <= measured + 2 && measured <= estimated + 5,
-                "{measured} in {y:?}"
-            );
+            assert!(estimated <= measured + 2 && measured <= estimated + 5, "{measured} in {y:?}");
             assert_eq!(measured > 0, party.sk.decrypt(y).is_ok());
         }
         x = x.square(&party.rk)?;

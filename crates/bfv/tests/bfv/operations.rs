@@ -13,19 +13,10 @@ fn default_parameters_multiply_add_and_rotate_signed_slots() -> Result<()> {
     let params = Params::builder().plain_modulus(T).depth(3).build()?;
     let ctx = Context::new(&params, &cpu())?;
     let sk = SecretKey::generate(&ctx)?;
-    let (pk, rk, gk) = (
-        sk.public_key()?,
-        sk.relin_key()?,
-        sk.rotation_keys(&[1, -3])?,
-    );
+    let (pk, rk, gk) = (sk.public_key()?, sk.relin_key()?, sk.rotation_keys(&[1, -3])?);
     let plain = ctx.encode_slots(&[1i64, 2, -3])?;
     let x = pk.encrypt(&plain)?;
-    let y = x
-        .mul(&x, &rk)?
-        .add(&x)?
-        .sub(&x)?
-        .mul_plain(&plain)?
-        .rotate_rows(1, &gk)?;
+    let y = x.mul(&x, &rk)?.add(&x)?.sub(&x)?.mul_plain(&plain)?.rotate_rows(1, &gk)?;
     let slots = ctx.decode_slots_signed(&sk.decrypt(&y)?)?;
     assert_eq!(slots[..3], [8, -27, 0]);
     assert_eq!(slots[params.degree() / 2 - 1], 1);
@@ -49,17 +40,9 @@ fn slots_are_the_values_at_the_powers_of_three_of_the_smallest_root() -> Result<
 
 #[test]
 fn signed_values_round_trip_to_the_ends_of_their_range() -> Result<()> {
-    for (t, ends) in [
-        (2, [-1, 0]),
-        (3, [-1, 1]),
-        (256, [-128, 127]),
-        (T, [-32768, 32768]),
-    ] {
+    for (t, ends) in [(2, [-1, 0]), (3, [-1, 1]), (256, [-128, 127]), (T, [-32768, 32768])] {
         let ctx = Party::new(toy(t).depth(0))?.ctx;
-        assert_eq!(
-            ctx.decode_coeffs_signed(&ctx.encode_coeffs(&ends)?)?[..2],
-            ends
-        );
+        assert_eq!(ctx.decode_coeffs_signed(&ctx.encode_coeffs(&ends)?)?[..2], ends);
         assert_eq!(ctx.decode_coeffs(&ctx.encode_coeffs(&[-1])?)?[0], t - 1);
     }
     Ok(())
@@ -75,10 +58,7 @@ fn products_equal_schoolbook_for_plain_moduli_of_every_size() -> Result<()> {
         party.assert_holds(&x.mul(&y, &party.rk)?, &a.mul(&b));
         party.assert_holds(&x.mul_without_relin(&y)?.sub(&x)?, &a.mul(&b).sub(&a));
         party.assert_holds(&x.mul_plain(&plain)?.add_plain(&plain)?, &a.mul(&b).add(&b));
-        party.assert_holds(
-            &x.mul_scalar(t - 1)?.sub_scalar(1)?,
-            &a.scale(-1).sub(&a.constant(1)),
-        );
+        party.assert_holds(&x.mul_scalar(t - 1)?.sub_scalar(1)?, &a.scale(-1).sub(&a.constant(1)));
     }
     Ok(())
 }
@@ -90,10 +70,7 @@ fn the_widest_slot_prime_multiplies_slot_by_slot() -> Result<()> {
     assert_eq!(t.ilog2(), 59);
     let a = values(1, 1024, t);
     let squares: Vec<_> = a.iter().map(|&a| mul_mod(a, a, t)).collect();
-    assert_eq!(
-        party.slots(&party.encrypt_slots(&a)?.square(&party.rk)?)?,
-        squares
-    );
+    assert_eq!(party.slots(&party.encrypt_slots(&a)?.square(&party.rk)?)?, squares);
     Ok(())
 }
 
@@ -124,18 +101,10 @@ fn every_layout_of_primes_and_digits_multiplies_and_rotates_at_every_level() -> 
 
 #[test]
 fn a_single_secure_prime_rotates_at_degree_2048() -> Result<()> {
-    let party = Party::new(
-        Params::builder()
-            .plain_modulus(T)
-            .degree(2048)
-            .prime_bits(&[53]),
-    )?;
+    let party = Party::new(Params::builder().plain_modulus(T).degree(2048).prime_bits(&[53]))?;
     assert!(party.params().special_primes().is_empty());
     let (a, keys) = (values(1, 2048, T), party.sk.rotation_keys(&[1])?);
-    assert_eq!(
-        party.slots(&party.encrypt_slots(&a)?.rotate_rows(3, &keys)?)?,
-        rotated(&a, 3)
-    );
+    assert_eq!(party.slots(&party.encrypt_slots(&a)?.rotate_rows(3, &keys)?)?, rotated(&a, 3));
     Ok(())
 }
 
@@ -160,16 +129,10 @@ fn rows_swap_and_slots_sum() -> Result<()> {
     let swap = party.sk.galois_keys(&[party.params().row_swap_element()])?;
     let a = values(1, 1024, T);
     let x = party.encrypt_slots(&a)?;
-    assert_eq!(
-        party.slots(&x.swap_rows(&swap)?)?,
-        [&a[512..], &a[..512]].concat()
-    );
+    assert_eq!(party.slots(&x.swap_rows(&swap)?)?, [&a[512..], &a[..512]].concat());
     let sparse = party.sk.rotation_keys(&[1, 8, 64])?.merge(&swap)?;
     for keys in [party.sk.power_of_two_keys()?, sparse] {
-        assert_eq!(
-            party.slots(&x.sum_slots(&keys)?)?,
-            [a.iter().sum::<u64>() % T; 1024]
-        );
+        assert_eq!(party.slots(&x.sum_slots(&keys)?)?, [a.iter().sum::<u64>() % T; 1024]);
     }
     Ok(())
 }
@@ -180,15 +143,8 @@ fn powers_take_only_logarithmic_depth() -> Result<()> {
     let a = values(1, 1024, T);
     let (x, mut expected) = (party.encrypt_slots(&a)?, vec![1; 1024]);
     for exponent in 0..=16 {
-        assert_eq!(
-            party.slots(&x.pow(exponent, &party.rk)?)?,
-            expected,
-            "power {exponent}"
-        );
-        expected
-            .iter_mut()
-            .zip(&a)
-            .for_each(|(power, a)| *power = *power * a % T);
+        assert_eq!(party.slots(&x.pow(exponent, &party.rk)?)?, expected, "power {exponent}");
+        expected.iter_mut().zip(&a).for_each(|(power, a)| *power = *power * a % T);
     }
     Ok(())
 }
@@ -197,29 +153,14 @@ fn powers_take_only_logarithmic_depth() -> Result<()> {
 fn dot_products_equal_sums_of_products() -> Result<()> {
     let party = Party::new(toy(T).prime_bits(&[46; 4]))?;
     let clear: Vec<_> = (0..6).map(|seed| party.random(seed)).collect();
-    let mut xs = clear
-        .iter()
-        .map(|a| party.encrypt(a))
-        .collect::<Result<Vec<_>>>()?;
+    let mut xs = clear.iter().map(|a| party.encrypt(a)).collect::<Result<Vec<_>>>()?;
     xs[1] = xs[1].switch_to_level(xs[1].level() - 1)?;
-    let plains = clear[3..]
-        .iter()
-        .map(|a| party.encode(a))
-        .collect::<Result<Vec<_>>>()?;
-    let prepared = plains
-        .iter()
-        .map(|p| party.ctx.prepare(p))
-        .collect::<Result<Vec<_>>>()?;
-    let expected = (0..3)
-        .map(|i| clear[i].mul(&clear[i + 3]))
-        .reduce(|a, b| a.add(&b))
-        .unwrap();
+    let plains = clear[3..].iter().map(|a| party.encode(a)).collect::<Result<Vec<_>>>()?;
+    let prepared = plains.iter().map(|p| party.ctx.prepare(p)).collect::<Result<Vec<_>>>()?;
+    let expected = (0..3).map(|i| clear[i].mul(&clear[i + 3])).reduce(|a, b| a.add(&b)).unwrap();
     party.assert_holds(&Ciphertext::dot(&xs[..3], &xs[3..], &party.rk)?, &expected);
     party.assert_holds(&Ciphertext::dot_plain(&xs[..3], &plains)?, &expected);
-    party.assert_holds(
-        &Ciphertext::dot_plain(&[&xs[0], &xs[1], &xs[2]], &prepared)?,
-        &expected,
-    );
+    party.assert_holds(&Ciphertext::dot_plain(&[&xs[0], &xs[1], &xs[2]], &prepared)?, &expected);
     Ok(())
 }
 
@@ -228,11 +169,8 @@ fn degenerate_operands_work() -> Result<()> {
     for t in [2, T] {
         let party = Party::new(toy(t).depth(2))?;
         let (a, none) = (party.random(1), party.sk.rotation_keys(&[])?);
-        let (x, zero, empty) = (
-            party.encrypt(&a)?,
-            a.constant(0),
-            party.ctx.encode_coeffs::<u64>(&[])?,
-        );
+        let (x, zero, empty) =
+            (party.encrypt(&a)?, a.constant(0), party.ctx.encode_coeffs::<u64>(&[])?);
         party.assert_holds(&x.sub(&x)?, &zero);
         party.assert_holds(&x.sub(&x)?.mul(&x, &party.rk)?.add(&x)?, &a);
         party.assert_holds(&x.mul_scalar(0)?, &zero);
@@ -262,13 +200,9 @@ fn writing_to_a_clone_leaves_the_original() -> Result<()> {
 fn a_batch_gives_the_words_of_its_items_one_by_one() -> Result<()> {
     let party = Party::new(toy(T).depth(2).plain_products(1))?;
     let (rk, keys) = (&party.rk, party.sk.rotation_keys(&[1, 2])?);
-    let plains = (0..3)
-        .map(|seed| party.encode(&party.random(seed)))
-        .collect::<Result<Vec<_>>>()?;
-    let (batch, y) = (
-        party.pk.encrypt_batch(&plains)?,
-        party.encrypt(&party.random(9))?,
-    );
+    let plains =
+        (0..3).map(|seed| party.encode(&party.random(seed))).collect::<Result<Vec<_>>>()?;
+    let (batch, y) = (party.pk.encrypt_batch(&plains)?, party.encrypt(&party.random(9))?);
     assert_eq!(party.sk.decrypt_batch(&batch)?, plains);
     macro_rules! circuit {
         ($x:expr, $y:expr) => {
@@ -282,15 +216,9 @@ fn a_batch_gives_the_words_of_its_items_one_by_one() -> Result<()> {
         };
     }
     let together = circuit!(batch, CiphertextBatch::from(y.clone()));
-    let apart = batch
-        .to_vec()?
-        .into_iter()
-        .map(|x| Ok(circuit!(x, y)))
-        .collect::<Result<Vec<_>>>()?;
+    let apart =
+        batch.to_vec()?.into_iter().map(|x| Ok(circuit!(x, y))).collect::<Result<Vec<_>>>()?;
     assert!(together.to_bytes()? == CiphertextBatch::new(&apart)?.to_bytes()?);
-    assert_eq!(
-        party.sk.decrypt_batch(&together)?[2],
-        party.sk.decrypt(&apart[2])?
-    );
+    assert_eq!(party.sk.decrypt_batch(&together)?[2], party.sk.decrypt(&apart[2])?);
     Ok(())
 }

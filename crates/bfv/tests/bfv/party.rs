@@ -13,10 +13,7 @@ pub fn cpu() -> Device {
 
 /// The smallest degree, which keeps tests quick, with whatever modulus they need.
 pub fn toy(t: u64) -> ParamsBuilder {
-    Params::builder()
-        .plain_modulus(t)
-        .degree(1024)
-        .security(Security::Insecure)
+    Params::builder().plain_modulus(t).degree(1024).security(Security::Insecure)
 }
 
 pub struct Party {
@@ -38,12 +35,7 @@ impl Party {
 
     pub fn in_context(ctx: Context) -> Result<Self> {
         let sk = SecretKey::generate(&ctx)?;
-        Ok(Self {
-            pk: sk.public_key()?,
-            rk: sk.relin_key()?,
-            sk,
-            ctx,
-        })
+        Ok(Self { pk: sk.public_key()?, rk: sk.relin_key()?, sk, ctx })
     }
 
     pub fn params(&self) -> &Params {
@@ -64,10 +56,7 @@ impl Party {
 
     pub fn decrypt(&self, x: &Ciphertext) -> Result<Clear> {
         let words = self.ctx.decode_coeffs(&self.sk.decrypt(x)?)?;
-        Ok(Clear {
-            t: self.params().plain_modulus(),
-            words,
-        })
+        Ok(Clear { t: self.params().plain_modulus(), words })
     }
 
     pub fn encrypt_slots(&self, slots: &[u64]) -> Result<Ciphertext> {
@@ -100,8 +89,5 @@ impl Party {
 #[track_caller]
 pub fn assert_refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
     let error = result.unwrap_err();
-    assert!(
-        error.kind() == kind && error.to_string().contains(words),
-        "{error:?}"
-    );
+    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
 }

@@ -39,21 +39,14 @@ fn assert_survives(params: &Params, depth: u32, squaring: bool) -> Result<()> {
         Clear { t, words }
     };
     let mul = |(a, b), (c, d)| {
-        (
-            (mul_mod(a, c, t) + t - mul_mod(b, d, t)) % t,
-            (mul_mod(a, d, t) + mul_mod(b, c, t)) % t,
-        )
+        ((mul_mod(a, c, t) + t - mul_mod(b, d, t)) % t, (mul_mod(a, d, t) + mul_mod(b, c, t)) % t)
     };
     let c = (values(t, 1, t)[0] | 1).min(t - 1);
     let first = (c * (t % 2), c);
     let fresh = party.encrypt(&embed(first))?;
     let (mut x, mut value) = (fresh.clone(), first);
     for _ in 0..depth {
-        let (y, factor) = if squaring {
-            (&x, value)
-        } else {
-            (&fresh, first)
-        };
+        let (y, factor) = if squaring { (&x, value) } else { (&fresh, first) };
         (x, value) = (x.mul(y, &party.rk)?, mul(value, factor));
     }
     party.assert_holds(&x, &embed(value));
@@ -85,11 +78,7 @@ fn shallow_promises_decrypt() -> Result<()> {
 #[test]
 #[ignore = "deep: .ci/bfv runs it in release mode"]
 fn deep_promises_decrypt_for_small_moduli() -> Result<()> {
-    assert_promises(&[
-        (2, &[12, 20, 30, 40, 44]),
-        (3, &[10, 40]),
-        (256, &[8, 16, 28, 40]),
-    ])
+    assert_promises(&[(2, &[12, 20, 30, 40, 44]), (3, &[10, 40]), (256, &[8, 16, 28, 40])])
 }
 
 #[test]
@@ -142,22 +131,13 @@ fn seals_large_sizes_survive_as_many_squarings_as_there() -> Result<()> {
 /// Each level has its rotations, then the plaintext with the largest norm, then copies of itself.
 #[test]
 fn the_worst_circuit_of_a_workload_decrypts() -> Result<()> {
-    for (t, depth, additions, plain_products, rotations) in [
-        (2, 3, 100, 2, 5),
-        (257, 0, 4000, 3, 50),
-        (12289, 2, 7, 1, 0),
-        (1 << 40, 1, 0, 1, 20),
-    ] {
-        let builder = with(t)
-            .security(Security::Insecure)
-            .depth(depth)
-            .additions(additions);
+    for (t, depth, additions, plain_products, rotations) in
+        [(2, 3, 100, 2, 5), (257, 0, 4000, 3, 50), (12289, 2, 7, 1, 0), (1 << 40, 1, 0, 1, 20)]
+    {
+        let builder = with(t).security(Security::Insecure).depth(depth).additions(additions);
         let party = Party::new(builder.plain_products(plain_products).rotations(rotations))?;
         let mut a = party.random(1);
-        let factor = Clear {
-            t,
-            words: vec![t / 2; 1024],
-        };
+        let factor = Clear { t, words: vec![t / 2; 1024] };
         let (plain, keys) = (party.encode(&factor)?, party.sk.galois_keys(&[3])?);
         let mut x: Ciphertext = party.encrypt(&a)?;
         for level in 0..=depth {
@@ -187,19 +167,12 @@ fn every_plan_is_secure_deep_enough_and_of_the_smallest_degree() -> Result<()> {
             for depth in [0, 1, 2, 3, 4, 6, 9, 13, 19, 28, 40] {
                 let builder = with(t).security(security).depth(depth);
                 let Ok(params) = builder.build() else {
-                    assert_refused(
-                        builder.build(),
-                        ErrorKind::InvalidParameters,
-                        "out of reach",
-                    );
+                    assert_refused(builder.build(), ErrorKind::InvalidParameters, "out of reach");
                     last = usize::MAX;
                     continue;
                 };
                 let column = DEGREES.iter().position(|&n| n == params.degree()).unwrap();
-                assert!(
-                    bits(&params) <= limits[column] && params.depth() >= depth,
-                    "{params}"
-                );
+                assert!(bits(&params) <= limits[column] && params.depth() >= depth, "{params}");
                 assert!(column >= last, "{params}");
                 assert!(column == 0 || builder.degree(params.degree() / 2).build().is_err());
                 last = column;
@@ -232,11 +205,7 @@ fn the_table_is_enforced_to_the_bit() -> Result<()> {
                 builder().prime_bits(primes).special_prime_bits(special)
             };
             assert_eq!(bits(&by_hand(limit).build()?), limit);
-            assert_refused(
-                by_hand(limit + 1).build(),
-                ErrorKind::InvalidParameters,
-                "allows",
-            );
+            assert_refused(by_hand(limit + 1).build(), ErrorKind::InvalidParameters, "allows");
             by_hand(limit + 1).security(Security::Insecure).build()?;
         }
     }
@@ -249,17 +218,10 @@ fn slots_and_ceilings_steer_the_choice() -> Result<()> {
     assert_eq!(with(65537).total_modulus_bits(215).build()?.degree(), 16384);
     assert!(bits(&with(65537).depth(3).total_modulus_bits(150).build()?) <= 150);
     for (width, depth) in [(0, 0), (17, 3), (17, 40), (40, 2), (60, 1)] {
-        let params = Params::builder()
-            .slot_prime_bits(width)
-            .depth(depth)
-            .build()?;
+        let params = Params::builder().slot_prime_bits(width).depth(depth).build()?;
         assert!(params.has_slots() && params.plain_modulus().ilog2() + 1 >= width);
     }
-    let like_seal = with(65537)
-        .depth(7)
-        .special_prime_count(1)
-        .primes_per_digit(1)
-        .build()?;
+    let like_seal = with(65537).depth(7).special_prime_count(1).primes_per_digit(1).build()?;
     assert_eq!(like_seal.special_primes().len(), 1);
     assert_eq!(like_seal.digit_count(), like_seal.primes().len());
     Ok(())
@@ -268,21 +230,11 @@ fn slots_and_ceilings_steer_the_choice() -> Result<()> {
 #[test]
 fn every_size_that_is_accepted_holds_a_fresh_ciphertext() -> Result<()> {
     for t in [2, 65537, 1 << 50] {
-        let sized = |total| {
-            with(t)
-                .degree(1024)
-                .security(Security::Insecure)
-                .total_modulus_bits(total)
-        };
-        let least = (0..100)
-            .find(|&total| sized(total).build().is_ok())
-            .unwrap();
+        let sized =
+            |total| with(t).degree(1024).security(Security::Insecure).total_modulus_bits(total);
+        let least = (0..100).find(|&total| sized(total).build().is_ok()).unwrap();
         assert!(least <= t.ilog2() + 16, "{least} bits for {t}");
-        assert_refused(
-            sized(least - 1).build(),
-            ErrorKind::InvalidParameters,
-            "fresh ciphertext",
-        );
+        assert_refused(sized(least - 1).build(), ErrorKind::InvalidParameters, "fresh ciphertext");
         for total in least..least + 70 {
             let party = Party::new(sized(total))?;
             assert!(bits(party.params()) <= total);

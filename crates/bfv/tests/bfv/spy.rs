@@ -28,13 +28,7 @@ impl Log {
 
 pub fn device(inner: Device) -> (Device, Log) {
     let log = Log::default();
-    (
-        Device::new(Spy {
-            inner,
-            log: log.clone(),
-        }),
-        log,
-    )
+    (Device::new(Spy { inner, log: log.clone() }), log)
 }
 
 struct Spy {

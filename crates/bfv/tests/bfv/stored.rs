@@ -17,11 +17,7 @@ const HEADER: usize = 28;
 
 /// The files hold slot `i = i + 1`. They are never rewritten: a new version gets new files.
 fn golden(name: &str) -> Vec<u8> {
-    std::fs::read(format!(
-        "{}/tests/golden/{name}.bin",
-        env!("CARGO_MANIFEST_DIR")
-    ))
-    .unwrap()
+    std::fs::read(format!("{}/tests/golden/{name}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn golden_context() -> Result<Context> {
@@ -58,15 +54,10 @@ const FILES: [(&str, Reload); 10] = [
 
 /// `bytes` with `edit` applied to the header's fields and to the body, and with good checksums.
 fn resealed(bytes: &[u8], edit: impl FnOnce(&mut [u8], &mut Vec<u8>)) -> Vec<u8> {
-    let (mut fields, mut body) = (
-        bytes[..16].to_vec(),
-        bytes[HEADER..bytes.len() - 4].to_vec(),
-    );
+    let (mut fields, mut body) = (bytes[..16].to_vec(), bytes[HEADER..bytes.len() - 4].to_vec());
     edit(&mut fields, &mut body);
     fields.extend((body.len() as u64).to_le_bytes());
-    [fields, body]
-        .map(|part| [&part[..], &crc32fast::hash(&part).to_le_bytes()].concat())
-        .concat()
+    [fields, body].map(|part| [&part[..], &crc32fast::hash(&part).to_le_bytes()].concat()).concat()
 }
 
 pub fn edited(bytes: &[u8], edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
@@ -75,17 +66,10 @@ pub fn edited(bytes: &[u8], edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 
 #[test]
 fn one_seed_still_writes_the_golden_files() -> Result<()> {
-    let params = toy(12289)
-        .prime_bits(&[36, 27])
-        .special_prime_bits(&[30])
-        .build()?;
+    let params = toy(12289).prime_bits(&[36, 27]).special_prime_bits(&[30]).build()?;
     let Party { ctx, sk, pk, rk } = Party::seeded(&params, 1)?;
     let plain = ctx.encode_slots(&Vec::from_iter(1..=1024))?;
-    let (x, seeded, keys) = (
-        pk.encrypt(&plain)?,
-        sk.encrypt(&plain)?,
-        sk.galois_keys(&[3, 2047])?,
-    );
+    let (x, seeded, keys) = (pk.encrypt(&plain)?, sk.encrypt(&plain)?, sk.galois_keys(&[3, 2047])?);
     let written = [
         params.to_bytes()?,
         sk.to_bytes()?,
@@ -96,16 +80,11 @@ fn one_seed_still_writes_the_golden_files() -> Result<()> {
         x.to_bytes()?,
         seeded.to_bytes()?,
         x.mul_without_relin(&seeded)?.to_bytes()?,
-        CiphertextBatch::new(&[&x, &x.neg()?])?
-            .switch_to_level(1)?
-            .to_bytes()?,
+        CiphertextBatch::new(&[&x, &x.neg()?])?.switch_to_level(1)?.to_bytes()?,
     ];
     for ((name, reload), bytes) in FILES.into_iter().zip(written) {
         assert!(bytes == golden(name), "{name} is written differently");
-        assert!(
-            reload(&ctx, &bytes)? == bytes,
-            "{name} changes in a round trip"
-        );
+        assert!(reload(&ctx, &bytes)? == bytes, "{name} changes in a round trip");
     }
     Ok(())
 }
@@ -125,18 +104,9 @@ fn the_golden_files_still_compute() -> Result<()> {
     let slots: Vec<u64> = (1..=1024).collect();
     let squares: Vec<_> = slots.iter().map(|a| a * a % 12289).collect();
     assert_eq!(party.slots(&party.pk.encrypt(&plain)?)?, slots);
-    assert_eq!(
-        party.slots(&load("ciphertext")?.rotate_rows(2, &keys)?)?,
-        rotated(&slots, 2)
-    );
-    assert_eq!(
-        party.slots(&load("ciphertext-seeded")?.swap_rows(&keys)?)?[0],
-        513
-    );
-    assert_eq!(
-        party.slots(&load("ciphertext-product")?.relinearize(&party.rk)?)?,
-        squares
-    );
+    assert_eq!(party.slots(&load("ciphertext")?.rotate_rows(2, &keys)?)?, rotated(&slots, 2));
+    assert_eq!(party.slots(&load("ciphertext-seeded")?.swap_rows(&keys)?)?[0], 513);
+    assert_eq!(party.slots(&load("ciphertext-product")?.relinearize(&party.rk)?)?, squares);
     let batch = CiphertextBatch::from_bytes(&ctx, &golden("batch"))?;
     assert_eq!(party.slots(&batch.get(1)?.neg()?)?, slots);
     Ok(())
@@ -144,12 +114,8 @@ fn the_golden_files_still_compute() -> Result<()> {
 
 #[test]
 fn words_are_packed_and_uniform_halves_are_seeds() -> Result<()> {
-    let party = Party::new(
-        toy(65537)
-            .prime_bits(&[41, 23])
-            .special_prime_bits(&[19])
-            .digit_bits(21),
-    )?;
+    let party =
+        Party::new(toy(65537).prime_bits(&[41, 23]).special_prime_bits(&[19]).digit_bits(21))?;
     let plain = party.encode(&party.random(1))?;
     let seeded = party.sk.encrypt(&plain)?;
     let lens = [
@@ -163,10 +129,7 @@ fn words_are_packed_and_uniform_halves_are_seeds() -> Result<()> {
     let bits_a_coefficient = [2 * 64, 64, 64, 4 * 83, 4 * 83];
     for (index, (name, predicted)) in party.params().stored_sizes().into_iter().enumerate() {
         assert_eq!(lens[index], predicted, "{name}");
-        assert!(
-            (0..100).contains(&(lens[index] - 128 * bits_a_coefficient[index])),
-            "{name}"
-        );
+        assert!((0..100).contains(&(lens[index] - 128 * bits_a_coefficient[index])), "{name}");
     }
 
     // The seed goes once the words that it gives have changed.
@@ -192,16 +155,8 @@ fn cut_flipped_padded_and_foreign_bytes_are_refused() -> Result<()> {
                 assert_refused(reload(&ctx, &bytes), InvalidData, "");
             }
         }
-        assert_refused(
-            reload(&ctx, &[&good[..], &[0]].concat()),
-            InvalidData,
-            "follow the end",
-        );
-        assert_refused(
-            reload(&ctx, &edited(&good, |body| body.push(0))),
-            InvalidData,
-            "fault",
-        );
+        assert_refused(reload(&ctx, &[&good[..], &[0]].concat()), InvalidData, "follow the end");
+        assert_refused(reload(&ctx, &edited(&good, |body| body.push(0))), InvalidData, "fault");
         assert_refused(
             reload(&ctx, &edited(&good, |body| body.truncate(body.len() - 1))),
             InvalidData,
@@ -212,11 +167,7 @@ fn cut_flipped_padded_and_foreign_bytes_are_refused() -> Result<()> {
             InvalidData,
             "version 2",
         );
-        assert_refused(
-            reload(&ctx, b"a text file, and a long one too"),
-            InvalidData,
-            "RBFV",
-        );
+        assert_refused(reload(&ctx, b"a text file, and a long one too"), InvalidData, "RBFV");
     }
     let mistaken = Ciphertext::from_bytes(&ctx, &golden("public-key"));
     assert_refused(mistaken, InvalidData, "a public key, not a ciphertext");
@@ -250,11 +201,7 @@ fn nonsense_under_a_good_checksum_is_refused() -> Result<()> {
         );
     }
     let promoted = edited(&golden("params"), |body| body[43] = 1);
-    assert_refused(
-        Params::from_bytes(&promoted),
-        InvalidParameters,
-        "128-bit security",
-    );
+    assert_refused(Params::from_bytes(&promoted), InvalidParameters, "128-bit security");
     Ok(())
 }
 
@@ -280,10 +227,7 @@ struct Trickle {
 
 impl Trickle {
     fn one(&mut self, wanted: usize) -> io::Result<usize> {
-        self.left = self
-            .left
-            .checked_sub(1)
-            .ok_or_else(|| io::Error::other("the line dropped"))?;
+        self.left = self.left.checked_sub(1).ok_or_else(|| io::Error::other("the line dropped"))?;
         Ok(wanted.min(1))
     }
 }
@@ -310,10 +254,7 @@ impl Write for Trickle {
 fn objects_follow_each_other_in_a_slow_stream_and_its_failures_are_reported() -> Result<()> {
     let ctx = golden_context()?;
     let x = Ciphertext::from_bytes(&ctx, &golden("ciphertext"))?;
-    let mut line = Trickle {
-        bytes: io::Cursor::default(),
-        left: usize::MAX,
-    };
+    let mut line = Trickle { bytes: io::Cursor::default(), left: usize::MAX };
     ctx.params().write_to(&mut line)?;
     x.write_to(&mut line)?;
     line.bytes.set_position(0);
@@ -323,11 +264,7 @@ fn objects_follow_each_other_in_a_slow_stream_and_its_failures_are_reported() ->
 
     line.bytes.set_position(after_params);
     line.left = 100;
-    assert_refused(
-        Ciphertext::read_from(&ctx, &mut line),
-        Io,
-        "the line dropped",
-    );
+    assert_refused(Ciphertext::read_from(&ctx, &mut line), Io, "the line dropped");
     assert_refused(x.write_to(&mut line), Io, "the line dropped");
     Ok(())
 }
@@ -343,16 +280,7 @@ fn serde_carries_the_stored_form() -> Result<()> {
     let (params, stored): (Params, Stored<Ciphertext>) = serde_json::from_str(&json).unwrap();
     assert!(stored.load(&Context::new(&params, &cpu())?)?.to_bytes()? == golden("ciphertext"));
     let (_, mistaken): (Params, Stored<RelinKey>) = serde_json::from_str(&json).unwrap();
-    assert_refused(
-        mistaken.load(&ctx),
-        InvalidData,
-        "not a relinearization key",
-    );
-    assert!(
-        serde_json::from_str::<Params>("[1, 2]")
-            .unwrap_err()
-            .to_string()
-            .contains("RBFV")
-    );
+    assert_refused(mistaken.load(&ctx), InvalidData, "not a relinearization key");
+    assert!(serde_json::from_str::<Params>("[1, 2]").unwrap_err().to_string().contains("RBFV"));
     Ok(())
 }

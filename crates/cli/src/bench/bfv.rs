@@ -15,37 +15,20 @@ const MAX_BATCHED_DEGREE: usize = 8192;
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    for (degree, bits) in SIZES
-        .into_iter()
-        .filter(|&(degree, _)| degree <= bench.max_degree)
-    {
+    for (degree, bits) in SIZES.into_iter().filter(|&(degree, _)| degree <= bench.max_degree) {
         progress::step(format!("making keys at n = {degree}"));
-        let params = Params::builder()
-            .plain_modulus(PLAIN_MODULUS)
-            .degree(degree);
-        let params = params
-            .total_modulus_bits(bits)
-            .security(Security::Legacy128)
-            .build()?;
-        let context = Context::builder(&params, &bench.timer.device)
-            .secrets_on_device(true)
-            .build()?;
+        let params = Params::builder().plain_modulus(PLAIN_MODULUS).degree(degree);
+        let params = params.total_modulus_bits(bits).security(Security::Legacy128).build()?;
+        let context =
+            Context::builder(&params, &bench.timer.device).secrets_on_device(true).build()?;
         let secret = SecretKey::generate(&context)?;
-        let (public, relin, turns) = (
-            secret.public_key()?,
-            secret.relin_key()?,
-            secret.rotation_keys(&[1])?,
-        );
+        let (public, relin, turns) =
+            (secret.public_key()?, secret.relin_key()?, secret.rotation_keys(&[1])?);
         let plain = context.encode_coeffs(&[3u64])?;
         // A product by a monomial leaves coefficient form, from which other libraries' figures start.
-        let (x, y) = (
-            public.encrypt(&plain)?.mul_monomial(1)?,
-            public.encrypt(&plain)?.mul_monomial(2)?,
-        );
-        let (product, size) = (
-            x.mul_without_relin(&y)?,
-            (degree, params.total_modulus_bits(), 1),
-        );
+        let (x, y) =
+            (public.encrypt(&plain)?.mul_monomial(1)?, public.encrypt(&plain)?.mul_monomial(2)?);
+        let (product, size) = (x.mul_without_relin(&y)?, (degree, params.total_modulus_bits(), 1));
         if context.decode_coeffs(&secret.decrypt(&product.relinearize(&relin)?)?)?[..4]
             != [0, 0, 0, 9]
         {
@@ -54,9 +37,7 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
             ));
         }
         rows.extend([
-            bench.row("key pair", size, || {
-                SecretKey::generate(&context)?.public_key()
-            })?,
+            bench.row("key pair", size, || SecretKey::generate(&context)?.public_key())?,
             bench.row("encrypt", size, || public.encrypt(&plain))?,
             bench.row("decrypt", size, || secret.decrypt(&x))?,
             bench.row("add", size, || x.add(&y))?,
@@ -66,10 +47,8 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
             bench.row("multiply, relinearize", size, || x.mul(&y, &relin))?,
         ]);
         if degree <= MAX_BATCHED_DEGREE {
-            let (xs, ys) = (
-                CiphertextBatch::new(&[&x; BATCH])?,
-                CiphertextBatch::new(&[&y; BATCH])?,
-            );
+            let (xs, ys) =
+                (CiphertextBatch::new(&[&x; BATCH])?, CiphertextBatch::new(&[&y; BATCH])?);
             rows.push(
                 bench.row("multiply, relinearize", (degree, size.1, BATCH), || {
                     xs.mul(&ys, &relin)

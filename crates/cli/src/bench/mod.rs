@@ -104,17 +104,11 @@ impl Bench {
 pub fn run(args: &Args) -> Result<()> {
     let device = args.device.open()?;
     let max_degree = device.info().max_degree.min(args.max_degree as usize);
-    let timer = Timer {
-        device: device.clone(),
-        budget: Duration::from_millis(args.milliseconds.into()),
-    };
+    let timer =
+        Timer { device: device.clone(), budget: Duration::from_millis(args.milliseconds.into()) };
     progress::step("measuring the memory's bandwidth");
     let (bytes_per_second, bandwidth_buffer_bytes) = transforms::bandwidth(&timer, max_degree)?;
-    let bench = Bench {
-        timer,
-        max_degree,
-        bytes_per_second,
-    };
+    let bench = Bench { timer, max_degree, bytes_per_second };
     let rows = |table, measure: fn(&Bench) -> Result<Vec<Row>>| match args.only {
         Some(only) if only != table => Ok(Vec::new()),
         _ => measure(&bench),

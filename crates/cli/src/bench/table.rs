@@ -10,22 +10,11 @@ const COLUMNS: [Column; 9] = [
     ("bits", |row| Some(row.modulus_bits.to_string())),
     ("batch", |row| Some(row.batch.to_string())),
     ("on device, µs", |row| Some(time(row.device_us))),
-    ("each, µs", |row| {
-        (row.batch > 1).then(|| time(row.device_us / row.batch as f64))
-    }),
+    ("each, µs", |row| (row.batch > 1).then(|| time(row.device_us / row.batch as f64))),
     ("with transfers, µs", |row| row.with_transfers_us.map(time)),
-    ("launches", |row| {
-        row.launches.map(|count| count.to_string())
-    }),
-    ("transfers", |row| {
-        row.transfers
-            .filter(|&count| count > 0)
-            .map(|count| count.to_string())
-    }),
-    ("bandwidth", |row| {
-        row.bandwidth_share
-            .map(|share| format!("{:.0}%", 100.0 * share))
-    }),
+    ("launches", |row| row.launches.map(|count| count.to_string())),
+    ("transfers", |row| row.transfers.filter(|&count| count > 0).map(|count| count.to_string())),
+    ("bandwidth", |row| row.bandwidth_share.map(|share| format!("{:.0}%", 100.0 * share))),
 ];
 
 fn time(microseconds: f64) -> String {
@@ -59,29 +48,19 @@ pub fn lines(results: &Results) -> Vec<String> {
 
 /// The columns that have anything in them, aligned.
 fn table(title: &str, rows: &[Row]) -> Vec<String> {
-    let names = [title]
-        .into_iter()
-        .chain(rows.iter().map(|row| row.operation));
+    let names = [title].into_iter().chain(rows.iter().map(|row| row.operation));
     let name_width = names.clone().map(str::len).max().unwrap_or(0);
     let mut lines: Vec<String> = names.map(|name| format!("{name:name_width$}")).collect();
-    for (heading, cell) in COLUMNS
-        .iter()
-        .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
+    for (heading, cell) in
+        COLUMNS.iter().filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
     {
         let cells = [heading.to_string()]
             .into_iter()
             .chain(rows.iter().map(|row| cell(row).unwrap_or_default()));
-        let width = 2 + cells
-            .clone()
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0);
+        let width = 2 + cells.clone().map(|cell| cell.chars().count()).max().unwrap_or(0);
         for (line, cell) in lines.iter_mut().zip(cells) {
             *line += &format!("{cell:>width$}");
         }
     }
-    lines
-        .iter()
-        .map(|line| line.trim_end().to_owned())
-        .collect()
+    lines.iter().map(|line| line.trim_end().to_owned()).collect()
 }

@@ -36,24 +36,14 @@ impl Timer {
         time(1)?;
         let counted = || self.device.backend().activity();
         let (before, once) = (counted(), time(1)?);
-        let activity = counted()
-            .zip(before)
-            .map(|(after, before)| after.since(before));
+        let activity = counted().zip(before).map(|(after, before)| after.since(before));
         let budget = self.budget.as_secs_f64();
         if once >= budget {
-            return Ok(Cost {
-                seconds: once,
-                activity,
-            });
+            return Ok(Cost { seconds: once, activity });
         }
         let calls = (budget / SAMPLES as f64 / once).clamp(1.0, 1e6) as u32;
-        let mut samples = (0..SAMPLES)
-            .map(|_| time(calls))
-            .collect::<Result<Vec<f64>>>()?;
+        let mut samples = (0..SAMPLES).map(|_| time(calls)).collect::<Result<Vec<f64>>>()?;
         samples.sort_by(f64::total_cmp);
-        Ok(Cost {
-            seconds: samples[SAMPLES / 2],
-            activity,
-        })
+        Ok(Cost { seconds: samples[SAMPLES / 2], activity })
     }
 }

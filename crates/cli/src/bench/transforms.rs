@@ -30,36 +30,27 @@ pub fn bandwidth(timer: &Timer, max_degree: usize) -> Result<(f64, usize)> {
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let (device, mut rows) = (&bench.timer.device, Vec::new());
-    let sizes = (10..=20)
-        .map(|log| (1 << log, 1))
-        .chain((12..=16).map(|log| (1 << log, BATCH)));
+    let sizes = (10..=20).map(|log| (1 << log, 1)).chain((12..=16).map(|log| (1 << log, BATCH)));
     for (degree, batch) in
         sizes.filter(|(n, _)| (device.info().min_degree..=bench.max_degree).contains(n))
     {
         let (ring, bits, words) = ring_and_words(device, degree, batch)?;
         let (size, mut out) = ((degree, bits, batch), words.clone());
-        let (upload, upload_spectrum) = (
-            || ring.batch(batch, &words),
-            || ring.eval_batch(batch, &words),
-        );
+        let (upload, upload_spectrum) =
+            (|| ring.batch(batch, &words), || ring.eval_batch(batch, &words));
         let (x, y, spectrum) = (upload()?, upload()?, upload_spectrum()?);
         let mut add = |row: Row, round_trip: &dyn Fn(&mut [u64]) -> ringmill::Result<()>| {
             let with_transfers_us = Some(bench.timer.cost(|| round_trip(&mut out))?.seconds * 1e6);
-            rows.push(Row {
-                with_transfers_us,
-                ..row
-            });
+            rows.push(Row { with_transfers_us, ..row });
             Ok::<_, ringmill::Error>(())
         };
         // A clone shares its words, so these transforms read one buffer and write another.
-        add(
-            bench.row("forward", size, || x.clone().into_eval())?,
-            &|out| upload()?.into_eval()?.copy_to_slice(out),
-        )?;
-        add(
-            bench.row("inverse", size, || spectrum.clone().into_coeff())?,
-            &|out| upload_spectrum()?.into_coeff()?.copy_to_slice(out),
-        )?;
+        add(bench.row("forward", size, || x.clone().into_eval())?, &|out| {
+            upload()?.into_eval()?.copy_to_slice(out)
+        })?;
+        add(bench.row("inverse", size, || spectrum.clone().into_coeff())?, &|out| {
+            upload_spectrum()?.into_coeff()?.copy_to_slice(out)
+        })?;
         add(bench.row("product", size, || x.mul(&y))?, &|out| {
             upload()?.mul(&upload()?)?.copy_to_slice(out)
         })?;

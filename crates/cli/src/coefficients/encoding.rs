@@ -8,18 +8,9 @@ const BINARY_FORMATS: [(&[u8], &str); 4] = [
         b"\x93NUMPY",
         "this is a binary NumPy file. Save it as text with numpy.savetxt(path, a, fmt='%d')",
     ),
-    (
-        b"PK\x03\x04",
-        "this is a workbook or a zip archive. Save the numbers as CSV or plain text",
-    ),
-    (
-        b"\xd0\xcf\x11\xe0",
-        "this is a workbook. Save the numbers as CSV or plain text",
-    ),
-    (
-        b"\x1f\x8b",
-        "this file is compressed. Unpack it with gunzip",
-    ),
+    (b"PK\x03\x04", "this is a workbook or a zip archive. Save the numbers as CSV or plain text"),
+    (b"\xd0\xcf\x11\xe0", "this is a workbook. Save the numbers as CSV or plain text"),
+    (b"\x1f\x8b", "this file is compressed. Unpack it with gunzip"),
 ];
 
 /// Decodes UTF-8 or UTF-16. Other bytes, as in a Latin-1 title, become U+FFFD, which is no digit.

@@ -23,10 +23,7 @@ fn is_padded(entry: &Entry) -> bool {
 /// The digits before any decimal point, if the entry is plain decimal.
 fn width(text: &str) -> Option<usize> {
     let whole = text.split('.').next()?;
-    whole
-        .bytes()
-        .all(|b| b.is_ascii_digit())
-        .then_some(whole.len())
+    whole.bytes().all(|b| b.is_ascii_digit()).then_some(whole.len())
 }
 
 /// Whether a run reads as one number in groups of three digits, or in India's twos and a three.
@@ -65,11 +62,7 @@ fn digit_groups(entries: &[Entry], mark: &str) -> Result<(), Remark> {
     };
     let texts: Vec<&str> = run.iter().map(|entry| entry.text).collect();
     let shown = quote(&texts.join(mark));
-    let form = if is_grouped(run) {
-        "in digit groups"
-    } else {
-        "with a decimal comma"
-    };
+    let form = if is_grouped(run) { "in digit groups" } else { "with a decimal comma" };
     let count = run.len();
     Err(Remark::new(
         run[0].line,

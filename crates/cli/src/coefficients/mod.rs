@@ -97,9 +97,8 @@ impl Coefficients {
     pub fn residues(&self, modulus: u64, length: usize) -> Vec<u64> {
         let modulus = BigInt::from(modulus);
         let residue = |value: &BigInt| value.mod_floor(&modulus).iter_u64_digits().next();
-        let mut words: Vec<u64> = (self.values.iter())
-            .map(|value| residue(value).unwrap_or(0))
-            .collect();
+        let mut words: Vec<u64> =
+            (self.values.iter()).map(|value| residue(value).unwrap_or(0)).collect();
         words.resize(length, 0);
         words
     }

@@ -3,14 +3,12 @@
 use super::{Remark, number, quote};
 
 /// What a spreadsheet writes for a failed formula. These are lost values, not comments.
-const CELL_ERRORS: [&str; 8] = [
-    "#N/A", "#NUM!", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NULL!", "#SPILL!",
-];
+const CELL_ERRORS: [&str; 8] =
+    ["#N/A", "#NUM!", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NULL!", "#SPILL!"];
 
 /// Words that stand for a lost value, and so are never a title.
-const NON_VALUES: [&str; 9] = [
-    "nan", "na", "n/a", "inf", "infinity", "none", "null", "true", "false",
-];
+const NON_VALUES: [&str; 9] =
+    ["nan", "na", "n/a", "inf", "infinity", "none", "null", "true", "false"];
 
 pub(super) const EMPTY_CELL: &str =
     "a cell among the values is empty. Write 0 there, or remove the cell";
@@ -71,10 +69,7 @@ pub(super) fn scan(text: &str) -> Result<Scan<'_>, Remark> {
 
 fn strip_comment(line: usize, content: &str) -> Result<&str, Remark> {
     let (code, comment) = content.split_at(content.find('#').unwrap_or(content.len()));
-    match CELL_ERRORS
-        .iter()
-        .find(|error| comment.starts_with(**error))
-    {
+    match CELL_ERRORS.iter().find(|error| comment.starts_with(**error)) {
         Some(error) => Err(Remark::new(
             line,
             format!("`{error}` is a spreadsheet's error, not a value. Mend that cell"),
@@ -204,12 +199,7 @@ impl<'a> Scanner<'a> {
             ']' | ')' | '}' => return self.close(line, c),
             _ => return Ok(()),
         };
-        self.open.push(Open {
-            closer,
-            line,
-            start,
-            call,
-        });
+        self.open.push(Open { closer, line, start, call });
         Ok(())
     }
 
@@ -233,10 +223,8 @@ impl<'a> Scanner<'a> {
     fn finish(self) -> Result<Scan<'a>, Remark> {
         let Scan { entries, titles } = &self.found;
         if let Some(open) = self.open.last() {
-            let cause = format!(
-                "no `{}` closes this bracket: the file may be cut short",
-                open.closer
-            );
+            let cause =
+                format!("no `{}` closes this bracket: the file may be cut short", open.closer);
             return Err(Remark::new(open.line, cause));
         }
         if let Some(entry) = self.parenthesised.filter(|_| entries.len() > 1) {
@@ -250,10 +238,7 @@ impl<'a> Scanner<'a> {
             (true, None) => Err(Remark::new(1, "the file holds no coefficients")),
             (true, Some(&(line, title))) => Err(Remark::new(
                 line,
-                format!(
-                    "the file holds no coefficients, only text such as {}",
-                    quote(title)
-                ),
+                format!("the file holds no coefficients, only text such as {}", quote(title)),
             )),
         }
     }

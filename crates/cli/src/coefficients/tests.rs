@@ -80,17 +80,10 @@ fn values_may_be_wider_than_a_word() {
 #[test]
 fn a_float_is_taken_only_when_it_cannot_have_lost_digits() {
     reads("9.007199254740991000e+15", &[(1 << 53) - 1]);
-    for text in [
-        "9.007199254740992000e+15",
-        "1.23457E+11",
-        "1e3",
-        "1e999999999",
-    ] {
+    for text in ["9.007199254740992000e+15", "1.23457E+11", "1e3", "1e999999999"] {
         refuses(format!("1\n{text}"), 2, "may have lost digits");
     }
-    for text in [
-        "1.5", "1e-3", ".5", "nan", "-inf", "0x", "--1", "5-", "1__0", "$5",
-    ] {
+    for text in ["1.5", "1e-3", ".5", "nan", "-inf", "0x", "--1", "5-", "1__0", "$5"] {
         refuses(format!("{text}\n1"), 1, "not an integer");
     }
 }
@@ -169,11 +162,7 @@ fn nothing_that_may_be_a_value_is_skipped() {
 fn a_title_and_rounding_by_a_spreadsheet_get_notes() {
     let notes = |text: &str| parse(text.as_bytes()).unwrap().1;
     assert!(notes("\nMy data\n1")[0].text.contains("`My data`"));
-    assert!(
-        notes("1152921504606840000\n3152921504606850000")[0]
-            .text
-            .contains("15th")
-    );
+    assert!(notes("1152921504606840000\n3152921504606850000")[0].text.contains("15th"));
     assert!(notes("1152921504606840000\n3152921504606850001").is_empty());
     assert!(notes("1000000000000000000000000").is_empty());
 }

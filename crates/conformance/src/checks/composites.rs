@@ -111,9 +111,7 @@ fn switch_operands(
     Ok((
         t.output(2 * batch, &primes)?,
         t.input(2 * plan.digits.len(), &plan.extended.primes())?,
-        (components > 0)
-            .then(|| t.input(components * batch, &primes))
-            .transpose()?,
+        (components > 0).then(|| t.input(components * batch, &primes)).transpose()?,
     ))
 }
 
@@ -121,8 +119,7 @@ pub(super) fn decompose(t: &mut Trial) -> Result<()> {
     let (plan, form, batch) = (switch_plan(t, false)?, t.form(), t.case.batch);
     let mut out = t.output(plan.digits.len() * batch, &plan.extended.primes())?;
     let input = t.input(batch, &plan.ring.primes())?;
-    t.device
-        .decompose(&plan, out.view_mut()?, input.view(), form)?;
+    t.device.decompose(&plan, out.view_mut()?, input.view(), form)?;
     t.finish(&out, [&input])
 }
 
@@ -131,14 +128,7 @@ pub(super) fn key_product(t: &mut Trial, long: bool) -> Result<()> {
     let (mut out, key, addend) = switch_operands(t, &plan)?;
     let digits = t.input(plan.digits.len() * t.case.batch, &plan.extended.primes())?;
     let added = addend.as_ref().map(Operand::view);
-    (t.device).key_product(
-        &plan,
-        out.view_mut()?,
-        digits.view(),
-        key.view(),
-        added,
-        form,
-    )?;
+    (t.device).key_product(&plan, out.view_mut()?, digits.view(), key.view(), added, form)?;
     t.finish(&out, addend.iter().chain([&digits, &key]))
 }
 
@@ -147,14 +137,7 @@ pub(super) fn key_switch(t: &mut Trial, long: bool) -> Result<()> {
     let (mut out, key, addend) = switch_operands(t, &plan)?;
     let input = t.input(t.case.batch, &plan.ring.primes())?;
     let added = addend.as_ref().map(Operand::view);
-    (t.device).key_switch(
-        &plan,
-        out.view_mut()?,
-        input.view(),
-        key.view(),
-        added,
-        form,
-    )?;
+    (t.device).key_switch(&plan, out.view_mut()?, input.view(), key.view(), added, form)?;
     t.finish(&out, addend.iter().chain([&input, &key]))
 }
 
@@ -162,23 +145,17 @@ pub(super) fn key_switch(t: &mut Trial, long: bool) -> Result<()> {
 pub(super) fn from_several_threads(t: &mut Trial) -> Result<()> {
     let ring = t.ring(t.case.limbs)?;
     let shared = t.input(1, &ring.primes())?;
-    let mut outs = (0..3)
-        .map(|_| t.output(t.case.batch, &ring.primes()))
-        .collect::<Result<Vec<_>>>()?;
+    let mut outs =
+        (0..3).map(|_| t.output(t.case.batch, &ring.primes())).collect::<Result<Vec<_>>>()?;
     let device = t.device;
     let chain = |out: &mut Operand| {
         (0..3).try_for_each(|_| device.product(&ring, out.view_mut()?, None, shared.view()))?;
         device.synchronize()
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = outs
-            .iter_mut()
-            .map(|out| scope.spawn(|| chain(out)))
-            .collect();
+        let threads: Vec<_> = outs.iter_mut().map(|out| scope.spawn(|| chain(out))).collect();
         let join = |thread: std::thread::ScopedJoinHandle<_>| {
-            thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
         threads.into_iter().try_for_each(join)
     })?;

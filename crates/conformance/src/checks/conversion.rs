@@ -42,19 +42,7 @@ pub(super) fn between_any_moduli(t: &mut Trial) -> Result<()> {
     let modulus = |t: &mut Trial| {
         let (top, width) = (1u64 << (bits - 1), 1 + t.dice.below(u64::from(bits)));
         let (wide, narrow) = (top + t.dice.below(top), t.dice.below(1 << width));
-        let choices = [
-            2,
-            3,
-            4,
-            255,
-            1 << 16,
-            top,
-            top + 1,
-            2 * top - 1,
-            wide,
-            wide,
-            narrow,
-        ];
+        let choices = [2, 3, 4, 255, 1 << 16, top, top + 1, 2 * top - 1, wide, wide, narrow];
         t.dice.pick(&choices).clamp(2, 2 * top - 1)
     };
     let mut from: Vec<u64> = Vec::new();
@@ -90,18 +78,10 @@ fn convert(t: &mut Trial, mut spec: ConversionSpec) -> Result<()> {
     t.note("to", &spec.to);
     let plan = ConversionPlan::new(t.device, &spec)?;
     let (polys, addend_polys) = (t.broadcast(), t.broadcast());
-    let (mut out, input) = (
-        t.output(t.case.batch, &spec.to)?,
-        t.input(polys, &spec.from)?,
-    );
+    let (mut out, input) = (t.output(t.case.batch, &spec.to)?, t.input(polys, &spec.from)?);
     let addend = (t.choose("addend", &[false, true]))
         .then(|| t.input(addend_polys, &spec.to))
         .transpose()?;
-    (t.device).convert(
-        &plan,
-        out.view_mut()?,
-        input.view(),
-        addend.as_ref().map(Operand::view),
-    )?;
+    (t.device).convert(&plan, out.view_mut()?, input.view(), addend.as_ref().map(Operand::view))?;
     t.finish(&out, addend.iter().chain([&input]))
 }

@@ -20,19 +20,11 @@ pub(crate) struct Check {
 }
 
 const fn primitive(name: &'static str, scope: Scope, run: Run) -> Check {
-    Check {
-        name,
-        scope,
-        composite: false,
-        run,
-    }
+    Check { name, scope, composite: false, run }
 }
 
 const fn composite(name: &'static str, scope: Scope, run: Run) -> Check {
-    Check {
-        composite: true,
-        ..primitive(name, scope, run)
-    }
+    Check { composite: true, ..primitive(name, scope, run) }
 }
 
 #[rustfmt::skip]

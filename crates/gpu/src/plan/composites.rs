@@ -41,10 +41,8 @@ impl<'a, M: Any> Plan<'a, M> {
         [extended, sums]: [Operand<'a, M>; 2],
         coefficients: Option<Operand<'a, M>>,
     ) -> Result<()> {
-        let (over_q, primes) = (
-            Primes::of(&plan.ring)?,
-            Primes::joined(&plan.ring, &plan.auxiliary)?,
-        );
+        let (over_q, primes) =
+            (Primes::of(&plan.ring)?, Primes::joined(&plan.ring, &plan.auxiliary)?);
         let (q, r) = (plan.ring.limbs(), plan.auxiliary.limbs());
         for (index, &term) in terms.iter().enumerate() {
             let [a_polys, b_polys] = term.map(|operand| operand.layout.polys);
@@ -67,21 +65,11 @@ impl<'a, M: Any> Plan<'a, M> {
             self.forward_columns(&primes, both, both);
             let batch = sums.polys(0..sums.layout.polys / 3).layout;
             let launch = self.on_tiles(OnTiles::Tensor, primes.last_pass(), &primes, batch);
-            launch
-                .view(sums)
-                .view(a)
-                .view(b)
-                .number(index == 0)
-                .number(index + 1 == terms.len());
+            launch.view(sums).view(a).view(b).number(index == 0).number(index + 1 == terms.len());
             launch.again(sums.words() * usize::from(index > 0));
         }
         self.inverse_columns(&primes, sums, true);
-        self.convert(
-            &plan.round,
-            out,
-            (sums.limbs(q..q + r), Some(sums.limbs(0..q))),
-            None,
-        )
+        self.convert(&plan.round, out, (sums.limbs(q..q + r), Some(sums.limbs(0..q))), None)
     }
 
     pub fn decompose(
@@ -116,28 +104,14 @@ impl<'a, M: Any> Plan<'a, M> {
         digits: Operand<'a, M>,
         transformed: bool,
     ) -> Result<()> {
-        let Switch {
-            out,
-            key,
-            addend,
-            form,
-            sums,
-        } = switch;
-        let (primes, special, limbs) = (
-            Primes::of(&plan.extended)?,
-            plan.special(),
-            plan.extended.limbs(),
-        );
+        let Switch { out, key, addend, form, sums } = switch;
+        let (primes, special, limbs) =
+            (Primes::of(&plan.extended)?, plan.special(), plan.extended.limbs());
         let (over_p, over_q) = (sums.limbs(0..special), sums.limbs(special..limbs));
         let inverted = if form == Form::Coeff { sums } else { over_p };
         let batch = sums.polys(0..sums.layout.polys / 2).layout;
         let launch = self.on_tiles(OnTiles::KeyProduct, primes.last_pass(), &primes, batch);
-        launch
-            .view(sums)
-            .view(digits)
-            .view(key)
-            .number(transformed)
-            .number(inverted.layout.limbs);
+        launch.view(sums).view(digits).view(key).number(transformed).number(inverted.layout.limbs);
         if inverted.layout.limbs > 0 {
             self.inverse_columns(&primes, inverted, true);
         }
@@ -149,12 +123,7 @@ impl<'a, M: Any> Plan<'a, M> {
             self.convert(divide, out, (over_p, None), None)?;
             self.forward(&Primes::of(&plan.ring)?, out, out);
         }
-        self.scale(
-            &plan.ring,
-            (out, special > 0),
-            (over_q, &plan.inverse_special),
-            addend,
-        )
+        self.scale(&plan.ring, (out, special > 0), (over_q, &plan.inverse_special), addend)
     }
 
     /// Inverts two operands into `room`, with one launch for both in each pass over columns.
@@ -185,10 +154,7 @@ impl<'a, M: Any> Plan<'a, M> {
         // No digit has more primes than the first.
         let kernel = OnWords::Digits(sweep_width(plan.digits[0].limbs.len()));
         let launch = self.on_words(kernel, None, out.limbs(0..1).layout);
-        launch
-            .table(source.table)
-            .view(out)
-            .view(source.coefficients.unwrap_or(source.input));
+        launch.table(source.table).view(out).view(source.coefficients.unwrap_or(source.input));
         Ok(())
     }
 }

@@ -40,13 +40,7 @@ impl<'a, M: Any> Plan<'a, M> {
     ) -> &mut Launch<'a, M> {
         let tiles = pass.tiles(rows.polys);
         let blocks = rows.limbs * tiles.div_ceil(pass.teams());
-        self.start(
-            Kernel::on_tiles(kernel, pass),
-            blocks,
-            tiles,
-            rows,
-            Some(primes),
-        )
+        self.start(Kernel::on_tiles(kernel, pass), blocks, tiles, rows, Some(primes))
     }
 
     /// Starts a launch with a thread for each word of `rows`.
@@ -70,13 +64,8 @@ impl<'a, M: Any> Plan<'a, M> {
         rows: Layout,
         primes: Option<&Primes<'a, M>>,
     ) -> &mut Launch<'a, M> {
-        let mut launch = Launch {
-            kernel,
-            blocks,
-            items,
-            arguments: Vec::with_capacity(16),
-            traffic: 0,
-        };
+        let mut launch =
+            Launch { kernel, blocks, items, arguments: Vec::with_capacity(16), traffic: 0 };
         let [first, split, second] = primes.map_or([0; 3], |primes| primes.runs);
         let log_degree = rows.degree.ilog2() as usize;
         launch.numbers(&[rows.polys, rows.limbs, log_degree, first, split, second]);

@@ -68,9 +68,7 @@ impl<'a, M: Any> Plan<'a, M> {
         mut input: Operand<'a, M>,
     ) -> Operand<'a, M> {
         for &pass in primes.column_passes() {
-            (self.on_tiles(OnTiles::Forward, pass, primes, out.layout))
-                .view(out)
-                .view(input);
+            (self.on_tiles(OnTiles::Forward, pass, primes, out.layout)).view(out).view(input);
             input = out;
         }
         input

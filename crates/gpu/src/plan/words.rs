@@ -37,11 +37,7 @@ impl<'a, M: Any> Plan<'a, M> {
         b: Operand<'a, M>,
     ) {
         let launch = self.on_words(OnWords::Pointwise, Some(primes), out.layout);
-        launch
-            .view(out)
-            .view_or(a, out)
-            .view(b)
-            .number(operation as usize);
+        launch.view(out).view_or(a, out).view(b).number(operation as usize);
         launch.again(out.words() * usize::from(operation == Operation::MultiplyAccumulate));
     }
 
@@ -64,14 +60,8 @@ impl<'a, M: Any> Plan<'a, M> {
             let (out, input) = (out.limbs(limbs.clone()), input.limbs(limbs.clone()));
             let plus = plus.map(|plus| plus.limbs(limbs));
             let launch = self.on_words(OnWords::Scale, Some(&primes), out.layout);
-            launch
-                .view(out)
-                .view(input)
-                .words(&packed)
-                .number(accumulate);
-            launch
-                .view_or(plus, out)
-                .number(plus.map_or(0, |plus| plus.layout.polys));
+            launch.view(out).view(input).words(&packed).number(accumulate);
+            launch.view_or(plus, out).number(plus.map_or(0, |plus| plus.layout.polys));
             launch.again(out.words() * usize::from(accumulate));
         }
         Ok(())
@@ -107,12 +97,7 @@ impl<'a, M: Any> Plan<'a, M> {
             Form::Eval => element,
         };
         let launch = self.on_words(OnWords::Automorphism, Some(primes), out.layout);
-        launch
-            .view(out)
-            .view(input)
-            .number(form == Form::Eval)
-            .number(factor)
-            .number(shift);
+        launch.view(out).view(input).number(form == Form::Eval).number(factor).number(shift);
     }
 
     /// A conversion with its addend `z`. `plus` is added to as many polynomials as it has.
@@ -127,9 +112,7 @@ impl<'a, M: Any> Plan<'a, M> {
         let launch = self.on_words(kernel, None, out.limbs(0..1).layout);
         launch.table(plan.state()?).view(out).view(input);
         launch.view_or(z, out).number(z.is_some());
-        launch
-            .view_or(plus, out)
-            .number(plus.map_or(0, |plus| plus.layout.polys));
+        launch.view_or(plus, out).number(plus.map_or(0, |plus| plus.layout.polys));
         Ok(())
     }
 }

@@ -18,11 +18,7 @@ pub struct Modulus {
 impl Modulus {
     /// Checks the range of `value` and computes its reciprocal.
     pub fn new(value: u64) -> Result<Self> {
-        ensure!(
-            value >= 2,
-            InvalidModulus,
-            "modulus {value} is too small: it must be at least 2"
-        );
+        ensure!(value >= 2, InvalidModulus, "modulus {value} is too small: it must be at least 2");
         ensure!(
             value >> MAX_MODULUS_BITS == 0,
             InvalidModulus,
@@ -30,10 +26,7 @@ impl Modulus {
             value.ilog2() + 1
         );
         let reciprocal = u128::MAX / u128::from(value);
-        Ok(Self {
-            value,
-            reciprocal: [reciprocal as u64, (reciprocal >> 64) as u64],
-        })
+        Ok(Self { value, reciprocal: [reciprocal as u64, (reciprocal >> 64) as u64] })
     }
 
     /// `q`.
@@ -66,13 +59,8 @@ impl Modulus {
         let [r_low, r_high] = self.reciprocal;
         let middle = (u128::from(low) * u128::from(r_high) + u128::from(mul_high(low, r_low)))
             .wrapping_add(u128::from(high) * u128::from(r_low));
-        let quotient = high
-            .wrapping_mul(r_high)
-            .wrapping_add((middle >> 64) as u64);
-        subtract_if_above(
-            low.wrapping_sub(quotient.wrapping_mul(self.value)),
-            self.value,
-        )
+        let quotient = high.wrapping_mul(r_high).wrapping_add((middle >> 64) as u64);
+        subtract_if_above(low.wrapping_sub(quotient.wrapping_mul(self.value)), self.value)
     }
 
     /// `a + b mod q`.
@@ -101,9 +89,7 @@ impl Modulus {
 
     /// The product of any words, modulo `q`.
     pub fn product(&self, factors: impl IntoIterator<Item = u64>) -> u64 {
-        factors
-            .into_iter()
-            .fold(1, |product, factor| self.mul(product, factor))
+        factors.into_iter().fold(1, |product, factor| self.mul(product, factor))
     }
 
     /// `base^exponent mod q`, for any words. Its time depends on the exponent.
@@ -125,14 +111,8 @@ impl Modulus {
 
 /// `base^exponent` under `mul`, by squaring.
 pub(super) fn power(base: u64, exponent: u64, mul: impl Fn(u64, u64) -> u64) -> u64 {
-    (0..u64::BITS - exponent.leading_zeros())
-        .rev()
-        .fold(1, |result, bit| {
-            let square = mul(result, result);
-            if exponent >> bit & 1 == 1 {
-                mul(square, base)
-            } else {
-                square
-            }
-        })
+    (0..u64::BITS - exponent.leading_zeros()).rev().fold(1, |result, bit| {
+        let square = mul(result, result);
+        if exponent >> bit & 1 == 1 { mul(square, base) } else { square }
+    })
 }

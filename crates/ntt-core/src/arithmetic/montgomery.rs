@@ -15,10 +15,7 @@ impl Montgomery {
         let q = modulus.value();
         // An odd q is its own inverse modulo 8, and each Newton step doubles the correct bits.
         let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(q.wrapping_mul(x)));
-        (q % 2 == 1).then(|| Self {
-            q,
-            inverse: (0..5).fold(q, step),
-        })
+        (q % 2 == 1).then(|| Self { q, inverse: (0..5).fold(q, step) })
     }
 
     /// `1/q mod 2^64`. Its low bits are the inverse for narrower words.

@@ -73,7 +73,5 @@ pub fn nearest_primes(value: u64, order: u64) -> Vec<u64> {
 
 /// The numbers below `bound` that are 1 modulo `order`, descending, without 1 itself.
 fn candidates_below(bound: u64, order: u64) -> impl Iterator<Item = u64> {
-    (1..=bound.saturating_sub(2) / order)
-        .rev()
-        .map(move |k| k * order + 1)
+    (1..=bound.saturating_sub(2) / order).rev().map(move |k| k * order + 1)
 }

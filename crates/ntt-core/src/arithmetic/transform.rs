@@ -19,11 +19,7 @@ impl TransformSpec {
     /// The root must have order `2n`, or `n` if cyclic. The default is the smallest that does.
     pub fn new(degree: usize, prime: u64, root: Option<u64>, cyclic: bool) -> Result<Self> {
         check_degree(degree, 1 << 30)?;
-        let order = if cyclic {
-            degree as u64
-        } else {
-            2 * degree as u64
-        };
+        let order = if cyclic { degree as u64 } else { 2 * degree as u64 };
         let modulus = check_prime(prime, degree, order)?;
         if let Some(root) = root {
             ensure!(
@@ -33,16 +29,8 @@ impl TransformSpec {
                 smallest_root(order, &modulus)
             );
         }
-        let root = root.map_or_else(
-            || smallest_root(order, &modulus),
-            |root| modulus.reduce(root),
-        );
-        Ok(Self {
-            degree,
-            modulus,
-            root,
-            cyclic,
-        })
+        let root = root.map_or_else(|| smallest_root(order, &modulus), |root| modulus.reduce(root));
+        Ok(Self { degree, modulus, root, cyclic })
     }
 
     /// `n`.
@@ -108,9 +96,7 @@ impl TransformSpec {
 /// `index` with its low `log₂ len` bits in reverse order. `len` is a power of two.
 #[inline]
 pub fn reverse_bits(index: usize, len: usize) -> usize {
-    index
-        .reverse_bits()
-        .unbounded_shr(usize::BITS - len.trailing_zeros())
+    index.reverse_bits().unbounded_shr(usize::BITS - len.trailing_zeros())
 }
 
 /// Refuses a degree that is not a power of two from 2 to `limit`.

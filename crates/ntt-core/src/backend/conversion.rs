@@ -133,10 +133,8 @@ impl Conversion {
             let modulus = Modulus::new(from[i])?;
             Ok(Source {
                 modulus,
-                factor: modulus.mul(
-                    spec.input_factors[i],
-                    invert(&modulus, cofactor(&modulus, i))?,
-                ),
+                factor: modulus
+                    .mul(spec.input_factors[i], invert(&modulus, cofactor(&modulus, i))?),
                 reciprocal: (((1u128 << (modulus.bits() + 31)) - 1) / u128::from(from[i])) as u32,
             })
         };
@@ -144,9 +142,7 @@ impl Conversion {
             let (q, factor) = (Modulus::new(to[j])?, spec.output_factors[j]);
             Ok(Target {
                 modulus: q,
-                weights: (0..from.len())
-                    .map(|i| q.mul(factor, cofactor(&q, i)))
-                    .collect(),
+                weights: (0..from.len()).map(|i| q.mul(factor, cofactor(&q, i))).collect(),
                 overflow_weight: q.neg(q.mul(factor, q.product(from.iter().copied()))),
                 addend_weight: q.reduce(spec.addend_factors[j]),
             })
@@ -160,10 +156,8 @@ impl Conversion {
 
 fn invert(q: &Modulus, value: u64) -> Result<u64> {
     q.inverse(value).ok_or_else(|| {
-        let message = format!(
-            "modulus {} shares a factor with another: use coprime moduli",
-            q.value()
-        );
+        let message =
+            format!("modulus {} shares a factor with another: use coprime moduli", q.value());
         Error::new(ErrorKind::InvalidModulus, message)
     })
 }
@@ -187,11 +181,7 @@ impl ConversionPlan {
             device.info().check_modulus(modulus)?;
         }
         let state = device.with_room(|backend| backend.plan_conversion(&conversion))?;
-        Ok(Self(Arc::new(Planned {
-            conversion,
-            state,
-            device: device.clone(),
-        })))
+        Ok(Self(Arc::new(Planned { conversion, state, device: device.clone() })))
     }
 
     /// The constants.

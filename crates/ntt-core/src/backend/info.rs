@@ -58,12 +58,7 @@ impl DeviceInfo {
     }
 
     pub(crate) fn check_degree(&self, degree: usize) -> Result<()> {
-        let Self {
-            name,
-            min_degree,
-            max_degree,
-            ..
-        } = self;
+        let Self { name, min_degree, max_degree, .. } = self;
         ensure!(
             (min_degree..=max_degree).contains(&&degree) || degree < 2,
             InvalidDegree,

@@ -19,12 +19,7 @@ impl Device {
     }
 
     pub fn copy(&self, out: ViewMut<'_>, input: View<'_>) -> Result<()> {
-        let Layout {
-            polys,
-            limbs,
-            degree,
-            ..
-        } = out.layout();
+        let Layout { polys, limbs, degree, .. } = out.layout();
         self.check_owns(out.device)?;
         self.check_view(input, [polys, limbs, degree])?;
         self.backend().copy(out, input)
@@ -97,8 +92,7 @@ impl Device {
         a: Option<View<'_>>,
         b: View<'_>,
     ) -> Result<()> {
-        self.backend()
-            .multiply_accumulate(self.binary(ring, out, a, b)?)
+        self.backend().multiply_accumulate(self.binary(ring, out, a, b)?)
     }
 
     pub fn scale(
@@ -116,12 +110,7 @@ impl Device {
             "scaling needs one scalar below each of the ring's {} primes",
             ring.limbs()
         );
-        self.backend().scale(Scale {
-            ring,
-            out,
-            input,
-            scalars,
-        })
+        self.backend().scale(Scale { ring, out, input, scalars })
     }
 
     /// `map` is the element and the shift of [`Automorphism`].
@@ -150,14 +139,7 @@ impl Device {
             InvalidArgument,
             "cannot shift by {shift}: a shift must be below {order}, and needs coefficient form"
         );
-        self.backend().automorphism(Automorphism {
-            ring,
-            out,
-            input,
-            form,
-            element,
-            shift,
-        })
+        self.backend().automorphism(Automorphism { ring, out, input, form, element, shift })
     }
 
     pub fn convert(
@@ -173,12 +155,7 @@ impl Device {
         for view in addend.into_iter().chain([out.as_view()]) {
             self.check_view(view, [polys, conversion.targets.len(), degree])?;
         }
-        self.backend().convert(Convert {
-            plan,
-            out,
-            input,
-            addend,
-        })
+        self.backend().convert(Convert { plan, out, input, addend })
     }
 }
 
@@ -203,9 +180,7 @@ impl Device {
     ) -> Result<()> {
         let polys = out.layout().polys;
         ring.check(self, out.as_view(), polys)?;
-        inputs
-            .into_iter()
-            .try_for_each(|input| ring.check(self, input, polys))
+        inputs.into_iter().try_for_each(|input| ring.check(self, input, polys))
     }
 
     pub(crate) fn check_view(

@@ -26,9 +26,7 @@ impl RingPlan {
     /// The negacyclic ring over distinct primes, with their smallest roots.
     pub fn new(device: &Device, degree: usize, primes: &[u64]) -> Result<Self> {
         device.info().check_degree(degree)?;
-        let transforms = primes
-            .iter()
-            .map(|&prime| TransformSpec::new(degree, prime, None, false));
+        let transforms = primes.iter().map(|&prime| TransformSpec::new(degree, prime, None, false));
         Self::from_transforms(device, transforms.collect::<Result<_>>()?)
     }
 
@@ -50,9 +48,7 @@ impl RingPlan {
                 "the transforms of a ring differ in degree or wrap: give them all the same"
             );
             ensure!(
-                transforms[..index]
-                    .iter()
-                    .all(|earlier| earlier.modulus() != modulus),
+                transforms[..index].iter().all(|earlier| earlier.modulus() != modulus),
                 InvalidModulus,
                 "prime {} is given twice, and a ring's primes must differ: `ntt_primes` finds distinct ones",
                 modulus.value()
@@ -60,26 +56,15 @@ impl RingPlan {
         }
         let state = device.with_room(|backend| backend.plan_ring(&transforms))?;
         let limbs = 0..transforms.len();
-        let whole = Arc::new(Whole {
-            transforms,
-            state,
-            device: device.clone(),
-        });
+        let whole = Arc::new(Whole { transforms, state, device: device.clone() });
         Ok(Self { whole, limbs })
     }
 
     /// The ring over some of the limbs. Panics if the range is empty or outside the ring.
     pub fn slice(&self, limbs: Range<usize>) -> Self {
-        assert!(
-            !limbs.is_empty() && limbs.end <= self.limbs(),
-            "{limbs:?} of {}",
-            self.limbs()
-        );
+        assert!(!limbs.is_empty() && limbs.end <= self.limbs(), "{limbs:?} of {}", self.limbs());
         let first = self.first_limb();
-        Self {
-            whole: self.whole.clone(),
-            limbs: first + limbs.start..first + limbs.end,
-        }
+        Self { whole: self.whole.clone(), limbs: first + limbs.start..first + limbs.end }
     }
 
     /// What [`Backend::plan_ring`](super::Backend::plan_ring) returned for the ring that this one was
@@ -105,10 +90,7 @@ impl RingPlan {
 
     /// The prime of each limb.
     pub fn primes(&self) -> Vec<u64> {
-        self.transforms()
-            .iter()
-            .map(|transform| transform.modulus().value())
-            .collect()
+        self.transforms().iter().map(|transform| transform.modulus().value()).collect()
     }
 
     /// The number of limbs.
@@ -144,12 +126,6 @@ impl RingPlan {
 
 impl std::fmt::Debug for RingPlan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "RingPlan({}, {:?} on {})",
-            self.degree(),
-            self.primes(),
-            self.device().name()
-        )
+        write!(f, "RingPlan({}, {:?} on {})", self.degree(), self.primes(), self.device().name())
     }
 }

@@ -111,24 +111,11 @@ fn cut(extended: &RingPlan, q: &[u64], size: Digits) -> Result<Vec<Digit>> {
                 rest: plan(ConversionSpec::divide(&base, group, &[])?)?,
             });
             let lift = plan(ConversionSpec::extend(&base, &all))?;
-            let digit = Digit {
-                limbs: limbs.clone(),
-                shift: 0,
-                peel,
-                lift,
-            };
-            digits.extend((0..peels).map(|k| Digit {
-                shift: k * width,
-                ..digit.clone()
-            }));
+            let digit = Digit { limbs: limbs.clone(), shift: 0, peel, lift };
+            digits.extend((0..peels).map(|k| Digit { shift: k * width, ..digit.clone() }));
         }
         let lift = plan(ConversionSpec::extend(group, &all))?;
-        digits.push(Digit {
-            limbs,
-            shift: peels * width,
-            peel: None,
-            lift,
-        });
+        digits.push(Digit { limbs, shift: peels * width, peel: None, lift });
     }
     Ok(digits)
 }

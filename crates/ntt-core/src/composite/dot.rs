@@ -19,12 +19,7 @@ pub struct Dot<'a> {
 impl Dot<'_> {
     /// One product, then one multiply-accumulate for each further term.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            ring,
-            mut out,
-            terms,
-        } = self;
+        let Self { device, ring, mut out, terms } = self;
         device.multiply(ring, out.reborrow(), Some(terms[0].0), terms[0].1)?;
         for &(a, b) in &terms[1..] {
             device.multiply_accumulate(ring, out.reborrow(), Some(a), b)?;
@@ -42,22 +37,9 @@ impl Device {
         out: ViewMut<'_>,
         terms: &[(View<'_>, View<'_>)],
     ) -> Result<()> {
-        ensure!(
-            !terms.is_empty(),
-            InvalidLength,
-            "a dot product needs at least one term"
-        );
+        ensure!(!terms.is_empty(), InvalidLength, "a dot product needs at least one term");
         self.check_operands(ring, &out, terms.iter().flat_map(|&(a, b)| [a, b]))?;
-        let call = Dot {
-            device: self,
-            ring,
-            out,
-            terms,
-        };
-        if self.is_fused() {
-            self.backend().dot(call)
-        } else {
-            call.with_primitives()
-        }
+        let call = Dot { device: self, ring, out, terms };
+        if self.is_fused() { self.backend().dot(call) } else { call.with_primitives() }
     }
 }

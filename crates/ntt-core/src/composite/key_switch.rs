@@ -58,13 +58,7 @@ pub struct KeySwitch<'a> {
 impl Decompose<'_> {
     /// One conversion a digit, three if it is peeled, then one transform of them all.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            plan,
-            mut out,
-            input,
-            form,
-        } = self;
+        let Self { device, plan, mut out, input, form } = self;
         let (batch, degree) = (input.layout().polys, plan.ring.degree());
         let mut coefficients;
         let input = match form {
@@ -78,18 +72,14 @@ impl Decompose<'_> {
         let mut rest: Option<Buffer> = None;
         for (index, digit) in plan.digits.iter().enumerate() {
             let remaining = rest.take();
-            let x = remaining
-                .as_ref()
-                .map_or(input.limbs(digit.limbs.clone()), Buffer::view);
+            let x = remaining.as_ref().map_or(input.limbs(digit.limbs.clone()), Buffer::view);
             let out = out.reborrow().part(index, batch);
             let Some(peel) = &digit.peel else {
                 device.convert(&digit.lift, out, x, None)?;
                 continue;
             };
-            let (mut low, mut high) = (
-                Buffer::new(device, batch, 1, degree)?,
-                Buffer::new(device, batch, 1, degree)?,
-            );
+            let (mut low, mut high) =
+                (Buffer::new(device, batch, 1, degree)?, Buffer::new(device, batch, 1, degree)?);
             device.convert(&peel.low, low.view_mut()?, x, None)?;
             device.convert(&peel.rest, high.view_mut()?, low.view(), Some(x))?;
             device.convert(&digit.lift, out, low.view(), None)?;
@@ -102,40 +92,18 @@ impl Decompose<'_> {
 impl KeyProduct<'_> {
     /// One dot product a component, then the division and the addend.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            plan,
-            mut out,
-            digits,
-            key,
-            addend,
-            form,
-        } = self;
+        let Self { device, plan, mut out, digits, key, addend, form } = self;
         let batch = out.layout().polys / 2;
         let mut sum = temporary(&plan.extended, 2 * batch, false)?;
         for component in 0..2 {
             let terms: Vec<_> = (0..plan.digits.len())
-                .map(|index| {
-                    (
-                        digits.part(index, batch),
-                        key.part(2 * index + component, 1),
-                    )
-                })
+                .map(|index| (digits.part(index, batch), key.part(2 * index + component, 1)))
                 .collect();
-            device.dot(
-                &plan.extended,
-                sum.view_mut()?.part(component, batch),
-                &terms,
-            )?;
+            device.dot(&plan.extended, sum.view_mut()?.part(component, batch), &terms)?;
         }
         divide_by_special(device, plan, out.reborrow(), sum, form)?;
         addend.map_or(Ok(()), |addend| {
-            device.add(
-                &plan.ring,
-                out.polys(0..addend.layout().polys),
-                None,
-                addend,
-            )
+            device.add(&plan.ring, out.polys(0..addend.layout().polys), None, addend)
         })
     }
 }
@@ -179,20 +147,9 @@ fn divide_by_special(
 impl KeySwitch<'_> {
     /// The two halves, each as the backend has it.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            plan,
-            out,
-            input,
-            key,
-            addend,
-            form,
-        } = self;
-        let mut digits = temporary(
-            &plan.extended,
-            plan.digits.len() * input.layout().polys,
-            false,
-        )?;
+        let Self { device, plan, out, input, key, addend, form } = self;
+        let mut digits =
+            temporary(&plan.extended, plan.digits.len() * input.layout().polys, false)?;
         device.decompose(plan, digits.view_mut()?, input, form)?;
         device.key_product(plan, out, digits.view(), key, addend, form)
     }
@@ -210,24 +167,9 @@ impl Device {
     ) -> Result<()> {
         let batch = input.layout().polys;
         plan.ring.check(self, input, batch)?;
-        check_exact(
-            self,
-            &plan.extended,
-            out.as_view(),
-            plan.digits.len() * batch,
-        )?;
-        let call = Decompose {
-            device: self,
-            plan,
-            out,
-            input,
-            form,
-        };
-        if self.is_fused() {
-            self.backend().decompose(call)
-        } else {
-            call.with_primitives()
-        }
+        check_exact(self, &plan.extended, out.as_view(), plan.digits.len() * batch)?;
+        let call = Decompose { device: self, plan, out, input, form };
+        if self.is_fused() { self.backend().decompose(call) } else { call.with_primitives() }
     }
 
     pub fn key_product(
@@ -241,20 +183,8 @@ impl Device {
     ) -> Result<()> {
         let batch = self.check_switch(plan, &out, key, addend)?;
         check_exact(self, &plan.extended, digits, plan.digits.len() * batch)?;
-        let call = KeyProduct {
-            device: self,
-            plan,
-            out,
-            digits,
-            key,
-            addend,
-            form,
-        };
-        if self.is_fused() {
-            self.backend().key_product(call)
-        } else {
-            call.with_primitives()
-        }
+        let call = KeyProduct { device: self, plan, out, digits, key, addend, form };
+        if self.is_fused() { self.backend().key_product(call) } else { call.with_primitives() }
     }
 
     pub fn key_switch(
@@ -268,20 +198,8 @@ impl Device {
     ) -> Result<()> {
         let batch = self.check_switch(plan, &out, key, addend)?;
         check_exact(self, &plan.ring, input, batch)?;
-        let call = KeySwitch {
-            device: self,
-            plan,
-            out,
-            input,
-            key,
-            addend,
-            form,
-        };
-        if self.is_fused() {
-            self.backend().key_switch(call)
-        } else {
-            call.with_primitives()
-        }
+        let call = KeySwitch { device: self, plan, out, input, key, addend, form };
+        if self.is_fused() { self.backend().key_switch(call) } else { call.with_primitives() }
     }
 
     /// Checks what a key product and a key switch share, and returns the size of the batch.
@@ -296,11 +214,7 @@ impl Device {
         self.check_operands(&plan.ring, out, [])?;
         check_exact(self, &plan.extended, key, 2 * plan.digits.len())?;
         if let Some(addend) = addend {
-            let polys = if addend.layout().polys > batch {
-                2 * batch
-            } else {
-                batch
-            };
+            let polys = if addend.layout().polys > batch { 2 * batch } else { batch };
             check_exact(self, &plan.ring, addend, polys)?;
         }
         Ok(batch)

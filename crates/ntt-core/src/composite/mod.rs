@@ -60,10 +60,6 @@ fn batch_size(view: View<'_>, components: usize) -> Result<usize> {
 fn check_exact(device: &Device, ring: &RingPlan, view: View<'_>, polys: usize) -> Result<()> {
     ring.check(device, view, polys)?;
     let given = view.layout().polys;
-    ensure!(
-        given == polys,
-        Mismatch,
-        "an operand has {given} polynomials: it needs {polys}"
-    );
+    ensure!(given == polys, Mismatch, "an operand has {given} polynomials: it needs {polys}");
     Ok(())
 }

@@ -22,13 +22,7 @@ pub struct Product<'a> {
 impl Product<'_> {
     /// Two forward transforms, a pointwise product and an inverse transform.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            ring,
-            mut out,
-            a,
-            b,
-        } = self;
+        let Self { device, ring, mut out, a, b } = self;
         let mut spectrum = temporary(ring, b.layout().polys, b.is_secret())?;
         device.forward(ring, spectrum.view_mut()?, Some(b))?;
         device.forward(ring, out.reborrow(), a)?;
@@ -48,17 +42,7 @@ impl Device {
         b: View<'_>,
     ) -> Result<()> {
         self.check_operands(ring, &out, a.into_iter().chain([b]))?;
-        let call = Product {
-            device: self,
-            ring,
-            out,
-            a,
-            b,
-        };
-        if self.is_fused() {
-            self.backend().product(call)
-        } else {
-            call.with_primitives()
-        }
+        let call = Product { device: self, ring, out, a, b };
+        if self.is_fused() { self.backend().product(call) } else { call.with_primitives() }
     }
 }

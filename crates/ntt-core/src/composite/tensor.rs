@@ -68,32 +68,14 @@ pub struct Tensor<'a> {
 impl Tensor<'_> {
     /// Extends and multiplies term by term, then rounds the sum.
     pub fn with_primitives(self) -> Result<()> {
-        let Self {
-            device,
-            plan,
-            out,
-            terms,
-            form,
-        } = self;
+        let Self { device, plan, out, terms, form } = self;
         let (rings, polys) = ([&plan.ring, &plan.auxiliary], out.layout().polys);
-        let mut sums = [
-            temporary(rings[0], polys, false)?,
-            temporary(rings[1], polys, false)?,
-        ];
+        let mut sums = [temporary(rings[0], polys, false)?, temporary(rings[1], polys, false)?];
         for (index, &(a, b)) in terms.iter().enumerate() {
-            let (a, b) = (
-                extend(device, plan, a, form)?,
-                rescale(device, plan, b, form)?,
-            );
+            let (a, b) = (extend(device, plan, a, form)?, rescale(device, plan, b, form)?);
             for base in 0..2 {
                 let operands = [a[base].view(), b[base].view()];
-                multiply_out(
-                    device,
-                    rings[base],
-                    sums[base].view_mut()?,
-                    operands,
-                    index == 0,
-                )?;
+                multiply_out(device, rings[base], sums[base].view_mut()?, operands, index == 0)?;
             }
         }
         for (ring, sum) in rings.into_iter().zip(&mut sums) {
@@ -132,10 +114,8 @@ fn to_auxiliary(
     form: Form,
 ) -> Result<[Buffer; 2]> {
     let polys = x.layout().polys;
-    let (mut q, mut r) = (
-        temporary(&plan.ring, polys, false)?,
-        temporary(&plan.auxiliary, polys, false)?,
-    );
+    let (mut q, mut r) =
+        (temporary(&plan.ring, polys, false)?, temporary(&plan.auxiliary, polys, false)?);
     let coefficients = match form {
         Form::Coeff => x,
         Form::Eval => {
@@ -157,10 +137,7 @@ fn multiply_out(
 ) -> Result<()> {
     let ([a, b], batch) = (operands, sum.layout().polys / 3);
     for (i, j) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
-        let (a, b) = (
-            a.part(i, a.layout().polys / 2),
-            b.part(j, b.layout().polys / 2),
-        );
+        let (a, b) = (a.part(i, a.layout().polys / 2), b.part(j, b.layout().polys / 2));
         let out = sum.reborrow().part(i + j, batch);
         if first && i <= j {
             device.multiply(ring, out, Some(a), b)?;
@@ -181,28 +158,13 @@ impl Device {
         terms: &[(View<'_>, View<'_>)],
         form: Form,
     ) -> Result<()> {
-        ensure!(
-            !terms.is_empty(),
-            InvalidLength,
-            "a tensor product needs at least one term"
-        );
+        ensure!(!terms.is_empty(), InvalidLength, "a tensor product needs at least one term");
         let batch = batch_size(out.as_view(), 3)?;
         self.check_operands(&plan.ring, &out, [])?;
         for operand in terms.iter().flat_map(|&(a, b)| [a, b]) {
-            plan.ring
-                .check(self, operand.part(0, batch_size(operand, 2)?), batch)?;
+            plan.ring.check(self, operand.part(0, batch_size(operand, 2)?), batch)?;
         }
-        let call = Tensor {
-            device: self,
-            plan,
-            out,
-            terms,
-            form,
-        };
-        if self.is_fused() {
-            self.backend().tensor(call)
-        } else {
-            call.with_primitives()
-        }
+        let call = Tensor { device: self, plan, out, terms, form };
+        if self.is_fused() { self.backend().tensor(call) } else { call.with_primitives() }
     }
 }

@@ -30,14 +30,7 @@ impl Block {
             return true;
         };
         let storage = &mut *self.storage;
-        device
-            .zero(ViewMut {
-                storage,
-                device: &device,
-                layout,
-                secret: true,
-            })
-            .is_ok()
+        device.zero(ViewMut { storage, device: &device, layout, secret: true }).is_ok()
     }
 }
 
@@ -68,42 +61,27 @@ impl Buffer {
             InvalidLength,
             "a batch of {polys} polynomials with {limbs} primes is empty: both must be at least 1"
         );
-        let words = (polys
-            .checked_mul(limbs)
-            .and_then(|rows| rows.checked_mul(degree)))
-        .filter(|&words| words <= isize::MAX as usize / 16)
-        .ok_or_else(|| {
-            let message =
-                format!("{polys} × {limbs} × {degree} words fit no memory: use a smaller batch");
-            Error::new(ErrorKind::OutOfMemory, message)
-        })?;
+        let words = (polys.checked_mul(limbs).and_then(|rows| rows.checked_mul(degree)))
+            .filter(|&words| words <= isize::MAX as usize / 16)
+            .ok_or_else(|| {
+                let message = format!(
+                    "{polys} × {limbs} × {degree} words fit no memory: use a smaller batch"
+                );
+                Error::new(ErrorKind::OutOfMemory, message)
+            })?;
         let mut block = match device.pool().take(words) {
             Some(block) => block,
             None => {
                 let storage = device.with_room(|backend| backend.allocate(words))?;
-                Arc::new(Block {
-                    storage,
-                    words,
-                    secret: None,
-                })
+                Arc::new(Block { storage, words, secret: None })
             }
         };
-        let layout = Layout {
-            offset: 0,
-            stride: limbs * degree,
-            polys,
-            limbs,
-            degree,
-        };
+        let layout = Layout { offset: 0, stride: limbs * degree, polys, limbs, degree };
         if secret {
             let unique = Arc::get_mut(&mut block).expect("a pooled block has one owner");
             unique.secret = Some((device.clone(), layout));
         }
-        Ok(Self {
-            block: Some(block),
-            device: device.clone(),
-            layout,
-        })
+        Ok(Self { block: Some(block), device: device.clone(), layout })
     }
 
     /// The device that holds the words.
@@ -135,21 +113,12 @@ impl Buffer {
     /// All the words, to write. They are copied first if a clone shares them.
     pub fn view_mut(&mut self) -> Result<ViewMut<'_>> {
         if self.is_shared() {
-            let Layout {
-                polys,
-                limbs,
-                degree,
-                ..
-            } = self.layout;
+            let Layout { polys, limbs, degree, .. } = self.layout;
             let mut own = Self::allocate(&self.device, [polys, limbs, degree], self.view().secret)?;
             self.device.copy(own.view_mut()?, self.view())?;
             *self = own;
         }
-        let block = self
-            .block
-            .as_mut()
-            .and_then(Arc::get_mut)
-            .expect("the block is not shared");
+        let block = self.block.as_mut().and_then(Arc::get_mut).expect("the block is not shared");
         Ok(ViewMut {
             secret: block.secret.is_some(),
             storage: &mut *block.storage,
@@ -175,16 +144,7 @@ impl Drop for Buffer {
 
 impl std::fmt::Debug for Buffer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Layout {
-            polys,
-            limbs,
-            degree,
-            ..
-        } = self.layout;
-        write!(
-            f,
-            "Buffer({polys} × {limbs} × {degree} on {})",
-            self.device.name()
-        )
+        let Layout { polys, limbs, degree, .. } = self.layout;
+        write!(f, "Buffer({polys} × {limbs} × {degree} on {})", self.device.name())
     }
 }

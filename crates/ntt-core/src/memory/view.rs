@@ -26,11 +26,7 @@ impl Layout {
     /// The words of one limb of one polynomial, under the broadcast rule.
     #[inline]
     pub fn row(&self, poly: usize, limb: usize) -> Range<usize> {
-        let poly = if poly < self.polys {
-            poly
-        } else {
-            poly % self.polys
-        };
+        let poly = if poly < self.polys { poly } else { poly % self.polys };
         let start = self.offset + poly * self.stride + limb * self.degree;
         start..start + self.degree
     }
@@ -52,20 +48,14 @@ impl Layout {
     }
 
     fn select_polys(mut self, range: Range<usize>) -> Self {
-        assert!(
-            !range.is_empty() && range.end <= self.polys,
-            "{range:?} of {self:?}"
-        );
+        assert!(!range.is_empty() && range.end <= self.polys, "{range:?} of {self:?}");
         self.offset += range.start * self.stride;
         self.polys = range.len();
         self
     }
 
     fn select_limbs(mut self, range: Range<usize>) -> Self {
-        assert!(
-            !range.is_empty() && range.end <= self.limbs,
-            "{range:?} of {self:?}"
-        );
+        assert!(!range.is_empty() && range.end <= self.limbs, "{range:?} of {self:?}");
         self.offset += range.start * self.degree;
         self.limbs = range.len();
         self
@@ -118,18 +108,12 @@ impl<'a> View<'a> {
 
     /// Some of the polynomials. Panics if the range is empty or outside the view.
     pub fn polys(self, range: Range<usize>) -> Self {
-        Self {
-            layout: self.layout.select_polys(range),
-            ..self
-        }
+        Self { layout: self.layout.select_polys(range), ..self }
     }
 
     /// Some of the limbs. Panics if the range is empty or outside the view.
     pub fn limbs(self, range: Range<usize>) -> Self {
-        Self {
-            layout: self.layout.select_limbs(range),
-            ..self
-        }
+        Self { layout: self.layout.select_limbs(range), ..self }
     }
 
     /// Part `index` of the polynomials, cut into parts of `len`.
@@ -162,26 +146,17 @@ impl<'a> ViewMut<'a> {
 
     /// The same words, for a shorter time.
     pub fn reborrow(&mut self) -> ViewMut<'_> {
-        ViewMut {
-            storage: self.storage,
-            ..*self
-        }
+        ViewMut { storage: self.storage, ..*self }
     }
 
     /// Some of the polynomials. Panics if the range is empty or outside the view.
     pub fn polys(self, range: Range<usize>) -> Self {
-        Self {
-            layout: self.layout.select_polys(range),
-            ..self
-        }
+        Self { layout: self.layout.select_polys(range), ..self }
     }
 
     /// Some of the limbs. Panics if the range is empty or outside the view.
     pub fn limbs(self, range: Range<usize>) -> Self {
-        Self {
-            layout: self.layout.select_limbs(range),
-            ..self
-        }
+        Self { layout: self.layout.select_limbs(range), ..self }
     }
 
     /// Part `index` of the polynomials, cut into parts of `len`.
