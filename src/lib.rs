@@ -30,3 +30,8 @@ pub use ringmill_bfv as bfv;
 pub use ringmill_ntt_core::{
     Coeff, Device, DeviceInfo, Error, ErrorKind, Eval, Poly, Result, Ring, RingBuilder, ntt_primes,
 };
+
+/// Tests the README's code.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
