@@ -13,7 +13,17 @@ pub(super) fn check(scan: &Scan) -> Result<(), Remark> {
     if !scan.entries[0].listed {
         table(&rows, scan.titles.last().map(|&(_, title)| title))?;
     }
+    labels(&scan.entries)?;
     empty_cells(&rows)
+}
+
+/// Refuses numbers both inside and outside brackets, as in R's `[1] 5 7`.
+fn labels(entries: &[Entry]) -> Result<(), Remark> {
+    let Some(odd) = entries.iter().find(|entry| entry.listed != entries[0].listed) else {
+        return Ok(());
+    };
+    let cause = "only some numbers are in brackets, so they could be an index or a label";
+    Err(Remark::new(odd.line, format!("{cause}. {IF_A_LIST}")))
 }
 
 fn is_padded(entry: &Entry) -> bool {
@@ -99,10 +109,13 @@ fn table(rows: &[&[Entry]], header: Option<&str>) -> Result<(), Remark> {
         _ => rows,
     };
     let width = body[0].len();
-    if body.len() < 2 || width < 2 || body.iter().any(|row| row.len() != width) {
+    let column = |c: usize| body.iter().map(move |row| &row[c]);
+    // Blank cells at the ends of rows do not hide an index.
+    let is_indexed = body.len() > 2 && body.iter().any(|row| row.len() > 1) && is_index(column(0));
+    let is_regular = body.len() > 1 && width > 1 && body.iter().all(|row| row.len() == width);
+    if !is_indexed && !is_regular {
         return Ok(());
     }
-    let column = |c: usize| body.iter().map(move |row| &row[c]);
     let names = header.map_or(0, |header| {
         let cells = header.split([',', ';', '\t']);
         cells.filter(|cell| !cell.trim().is_empty()).count()

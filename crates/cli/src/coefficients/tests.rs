@@ -129,6 +129,11 @@ fn tables_are_refused() {
     refuses("0,5\n1,7\n2,9", 1, "first column is an index");
     refuses("i\tvalue\n1\t5\n2\t7", 2, "first column is an index");
     refuses(",0\n0,5\n1,7", 2, "first column is an index");
+    refuses("0,5.0\n1,\n2,7.0", 1, "first column is an index");
+    refuses("0,\n1,5\n2,\n3,7", 2, "first column is an index");
+    refuses("[1] 5 7 9", 1, "an index or a label");
+    refuses("[0] = 5\n[1] = 7", 1, "an index or a label");
+    refuses("[5, 7, 9]\n17", 2, "an index or a label");
     refuses("5 0\n7 1\n9 2", 1, "last column is an index");
     refuses("0,1,2\n5,7,9", 1, "first row is an index");
     refuses("a,b\n5,6\n7,8", 2, "named columns");
