@@ -61,7 +61,11 @@ pub fn run(args: &Args) -> Result<()> {
         format!("none: they need a prime that is 1 mod {}", 2 * degree)
     };
     let (bits, limit) = (params.total_modulus_bits(), security.max_modulus_bits(degree));
-    let depth = args.depth.unwrap_or_else(|| params.depth());
+    let depth = match args.depth {
+        Some(depth) => depth.to_string(),
+        // This figure leaves out the additions, plaintext products and rotations asked for.
+        None => format!("{} with nothing between the products", params.depth()),
+    };
     let mut rows = vec![
         ("degree", degree.to_string()),
         ("plain modulus", params.plain_modulus().to_string()),

@@ -212,6 +212,8 @@ fn params_prints_the_plan_that_the_manual_shows_or_says_why_there_is_none() {
     let session = format!("$ ringmill {line}\n{}```", desk.prints(line));
     assert!(include_str!("../../../docs/cli.md").contains(&session), "{session}");
     assert!(desk.prints("params -t 2 -d 1 --security 256").contains("none: they need a prime"));
+    let sized = desk.prints("params -t 65537 --degree 8192 --plain-products 1");
+    assert!(sized.contains("with nothing between the products"), "{sized}");
     desk.fails("params -t 65537 --depth 90", 1, "depth 90 is out of reach");
     desk.fails("params -t 1000 --depth 1 --slots 8", 1, "The nearest prime");
     desk.fails("params -t 1 --depth 1", 1, "at least 2");
