@@ -10,6 +10,7 @@ use ringmill_ntt_core::{ErrorKind, Result, ensure};
 
 use crate::context::Conversion;
 use crate::evaluate::Encrypted;
+use crate::keys::KeyTag;
 use crate::noise::{Estimate, MARGIN_BITS, Magnitude};
 use crate::params::MAX_BITS;
 use crate::{Ciphertext, CiphertextBatch, Plaintext, SecretKey};
@@ -60,6 +61,12 @@ impl SecretKey {
     /// `c₀ + c₁s + c₂s²` for each ciphertext, as coefficients.
     fn phase(&self, x: &Encrypted) -> Result<Buffer> {
         self.context.params().check_same(x.context.params(), "ciphertext")?;
+        ensure!(
+            x.noise.tag.and(self.tag) != KeyTag::MIXED,
+            NoiseExhausted,
+            "the ciphertext, or an operand or evaluation key that went into it, is from another \
+             secret key: make them all from this one"
+        );
         ensure!(
             x.noise.budget() > 0,
             NoiseExhausted,

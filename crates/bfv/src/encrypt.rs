@@ -8,7 +8,6 @@ use crate::context::Conversion;
 use crate::evaluate::Encrypted;
 use crate::keys::Pairs;
 use crate::noise::{Estimate, Magnitude};
-use crate::sample::Seed;
 use crate::{Ciphertext, CiphertextBatch, Context, Plaintext, PublicKey, SecretKey};
 
 const LIFT: Conversion = Conversion::Sample { special: false };
@@ -39,7 +38,8 @@ impl PublicKey {
             let _ = out.view_mut().and_then(|view| side.device().zero(view));
             return Err(error);
         }
-        fresh(context, &out, None, context.params().sources().public_encryption())
+        let pairs = Pairs { buffer: out, seed: None, tag: self.pair.tag };
+        fresh(context, &pairs, context.params().sources().public_encryption())
     }
 
     /// `(round(Q·m/t) + e₀, e₁) + u·(b, a)`.
@@ -73,9 +73,9 @@ impl SecretKey {
     /// # Errors
     /// If it is from other parameters.
     pub fn encrypt(&self, plain: &Plaintext) -> Result<Ciphertext> {
-        let Pairs { buffer, seed } = self.encrypt_symmetric(Some(plain))?;
+        let pair = self.encrypt_symmetric(Some(plain))?;
         let noise = self.context.params().sources().secret_encryption();
-        fresh(&self.context, &buffer, seed, noise).map(Ciphertext)
+        fresh(&self.context, &pair, noise).map(Ciphertext)
     }
 
     /// `(round(Q·m/t) + e − a·s, a)`, where no plaintext stands for zero.
@@ -100,7 +100,7 @@ impl SecretKey {
         side.expand(&seed, &ring, &mut buffer, 1)?;
         device.multiply(&ring, term.view_mut()?, Some(buffer.view().part(1, 1)), self.at(level))?;
         device.subtract(&ring, buffer.view_mut()?.part(0, 1), Some(sum.view()), term.view())?;
-        Ok(Pairs { buffer, seed: Some(seed) })
+        Ok(Pairs { buffer, seed: Some(seed), tag: self.tag })
     }
 }
 
@@ -116,19 +116,14 @@ fn upload(context: &Context, plains: &[Plaintext]) -> Result<Buffer> {
 }
 
 /// Sends new ciphertexts, whose phase has an error of this deviation, to the evaluation device.
-fn fresh(
-    context: &Context,
-    buffer: &Buffer,
-    seed: Option<Seed>,
-    error: Magnitude,
-) -> Result<Encrypted> {
+fn fresh(context: &Context, pairs: &Pairs, error: Magnitude) -> Result<Encrypted> {
     let unit = context.params().level(context.params().top()).unit;
     Ok(Encrypted {
         context: context.clone(),
-        buffer: context.evaluation().fetch(buffer)?,
+        buffer: context.evaluation().fetch(&pairs.buffer)?,
         components: 2,
         form: Form::Eval,
-        noise: Estimate::fresh(error * unit),
-        seed,
+        noise: Estimate::fresh(error * unit).under(pairs.tag),
+        seed: pairs.seed,
     })
 }

@@ -44,6 +44,12 @@ impl Sampler {
         seed
     }
 
+    pub fn word(&mut self) -> u64 {
+        let mut bytes = [0; 8];
+        self.0.write_keystream(&mut bytes);
+        u64::from_le_bytes(bytes)
+    }
+
     /// Uniform in `{−1, 0, 1}`: eight base-3 digits of each 64-bit fraction, which leaves a bias
     /// below `3^8 / 2^64 < 2^-51`.
     pub fn ternary(&mut self, out: &mut [u64]) {

@@ -47,6 +47,7 @@ impl Encrypted {
         }
         let plan = context.evaluation().key_switch(level)?;
         let noise = self.noise.with_independent(context.params().level(level).key_switch);
+        let noise = noise.under(key.pairs.tag);
         Self::make(context, Shape { components: 2, ..self.shape() }, noise, |out| {
             let (key, addend) =
                 (key.pairs.for_plan(plan), self.buffer.view().part(0, 2 * self.count()));

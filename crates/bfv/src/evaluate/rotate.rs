@@ -100,6 +100,8 @@ impl Encrypted {
     fn turn(&self, (element, key): (usize, &Pairs), digits: Option<View<'_>>) -> Result<Self> {
         let (side, level, form) = (self.context.evaluation(), self.level(), self.form);
         let (device, plan) = (side.device(), side.key_switch(level)?);
+        let added = self.context.params().level(level).key_switch;
+        let noise = self.noise.with_independent(added).under(key.tag);
         let (key, addend) = (key.for_plan(plan), Some(self.component(0)));
         let mut switched = side.buffer(self.polys(), level)?;
         let out = switched.view_mut()?;
@@ -107,7 +109,6 @@ impl Encrypted {
             Some(digits) => device.key_product(plan, out, digits, key, addend, form)?,
             None => device.key_switch(plan, out, self.component(1), key, addend, form)?,
         }
-        let noise = self.noise.with_independent(self.context.params().level(level).key_switch);
         Self::make(&self.context, self.shape(), noise, |out| {
             device.automorphism(&plan.ring, out, switched.view(), form, (element, 0))
         })

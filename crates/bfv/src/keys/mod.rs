@@ -3,6 +3,7 @@
 mod rotation;
 mod secret;
 mod switching;
+mod tag;
 
 use std::fmt;
 
@@ -10,6 +11,7 @@ use ringmill_ntt_core::memory::Buffer;
 
 pub use rotation::RotationKeys;
 pub use secret::SecretKey;
+pub(crate) use tag::KeyTag;
 
 use crate::Context;
 use crate::sample::Seed;
@@ -20,6 +22,7 @@ pub(crate) struct Pairs {
     pub buffer: Buffer,
     /// What each `a` is expanded from.
     pub seed: Option<Seed>,
+    pub tag: KeyTag,
 }
 
 /// Lets anyone encrypt.

@@ -64,7 +64,7 @@ impl SecretKey {
                     Form::Eval,
                     map,
                 )?;
-                keys.insert(element, Pairs::switching(&self.context, s, image.view())?);
+                keys.insert(element, Pairs::switching(self, s, image.view())?);
             }
         }
         Ok(RotationKeys::new(&self.context, keys))

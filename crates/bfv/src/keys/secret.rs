@@ -5,7 +5,7 @@ use std::fmt;
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::memory::{Buffer, View};
 
-use super::{Pairs, PublicKey, RelinKey};
+use super::{KeyTag, Pairs, PublicKey, RelinKey};
 use crate::Context;
 use crate::context::Conversion;
 
@@ -17,6 +17,7 @@ pub struct SecretKey {
     pub(crate) ternary: Buffer,
     /// `s` modulo `PQ`, transformed.
     pub(super) spectrum: Buffer,
+    pub(crate) tag: KeyTag,
 }
 
 impl SecretKey {
@@ -26,16 +27,17 @@ impl SecretKey {
     /// If the operating system gives no randomness.
     pub fn generate(context: &Context) -> Result<Self> {
         let mut sampler = context.sampler()?;
-        Self::new(context, context.secret().secret_rows(1, |words| sampler.ternary(words))?)
+        let ternary = context.secret().secret_rows(1, |words| sampler.ternary(words))?;
+        Self::new(context, ternary, KeyTag(sampler.word()))
     }
 
-    pub(crate) fn new(context: &Context, ternary: Buffer) -> Result<Self> {
+    pub(crate) fn new(context: &Context, ternary: Buffer, tag: KeyTag) -> Result<Self> {
         let (side, ring) = (context.secret(), context.secret().key_ring());
         let mut spectrum = side.secret_buffer(1, ring.limbs())?;
         let lift = Conversion::Sample { special: true };
         side.convert(lift, spectrum.view_mut()?, ternary.view(), None)?;
         side.device().forward(&ring, spectrum.view_mut()?, None)?;
-        Ok(Self { context: context.clone(), ternary, spectrum })
+        Ok(Self { context: context.clone(), ternary, spectrum, tag })
     }
 
     /// A new key to encrypt with.
@@ -49,7 +51,7 @@ impl SecretKey {
         let (side, s) = (self.context.secret(), self.spectrum.view());
         let mut square = side.secret_buffer(1, s.layout().limbs)?;
         side.device().multiply(&side.key_ring(), square.view_mut()?, Some(s), s)?;
-        let pairs = Pairs::switching(&self.context, square.view(), s)?;
+        let pairs = Pairs::switching(self, square.view(), s)?;
         Ok(RelinKey { context: self.context.clone(), pairs })
     }
 

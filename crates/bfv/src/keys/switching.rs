@@ -4,14 +4,14 @@ use ringmill_ntt_core::Result;
 use ringmill_ntt_core::composite::KeySwitchPlan;
 use ringmill_ntt_core::memory::View;
 
-use super::Pairs;
-use crate::Context;
+use super::{Pairs, SecretKey};
 use crate::context::Conversion;
 
 impl Pairs {
     /// For each digit, `(e − a·to + g·from, a)` modulo `PQ`, on the evaluation device. The gadget `g`
     /// is `P·2^shift` modulo the digit's primes and 0 modulo the others.
-    pub(super) fn switching(context: &Context, from: View<'_>, to: View<'_>) -> Result<Self> {
+    pub(super) fn switching(owner: &SecretKey, from: View<'_>, to: View<'_>) -> Result<Self> {
+        let context = &owner.context;
         let (side, params) = (context.secret(), context.params());
         let (device, ring, special) = (side.device(), side.key_ring(), params.special_primes());
         let digits = &side.key_switch(params.top())?.digits;
@@ -58,7 +58,7 @@ impl Pairs {
                 term.view(),
             )?;
         }
-        Ok(Self { buffer: context.evaluation().fetch(&key)?, seed: Some(seed) })
+        Ok(Self { buffer: context.evaluation().fetch(&key)?, seed: Some(seed), tag: owner.tag })
     }
 
     /// The digits and primes of a switching key that the level of `plan` uses.

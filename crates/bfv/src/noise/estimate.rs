@@ -1,6 +1,7 @@
 //! The keyless estimate of noise that travels with a ciphertext.
 
 use super::{Magnitude, Sources};
+use crate::keys::KeyTag;
 
 /// The largest of `n` Gaussian coefficients lies about `2^PEAK_BITS` deviations out.
 pub(super) const PEAK_BITS: i32 = 2;
@@ -13,6 +14,8 @@ pub(crate) struct Estimate {
     /// Counts the dense polynomials that have multiplied the noise, each of which makes its tail
     /// heavier. The true deviation may be about this many bits larger.
     pub depth: u16,
+    /// The secret key under which the noise is this small.
+    pub tag: KeyTag,
 }
 
 /// The size of a centred plaintext, as a factor of noise.
@@ -39,10 +42,15 @@ impl PlainNorm {
 }
 
 impl Estimate {
-    pub const ZERO: Self = Self { deviation: Magnitude::ZERO, depth: 0 };
+    pub const ZERO: Self = Self { deviation: Magnitude::ZERO, depth: 0, tag: KeyTag::UNKNOWN };
 
     pub fn fresh(deviation: Magnitude) -> Self {
-        Self { deviation, depth: 1 }
+        Self { deviation, depth: 1, ..Self::ZERO }
+    }
+
+    /// After the use of a key with this tag.
+    pub fn under(self, tag: KeyTag) -> Self {
+        Self { tag: self.tag.and(tag), ..self }
     }
 
     /// `⌊−log₂(2·peak)⌋`, or 0 if that is negative.
@@ -52,17 +60,21 @@ impl Estimate {
 
     /// After an addition. The operands may be one ciphertext, so they count as fully correlated.
     pub fn plus(self, other: Self) -> Self {
-        Self { deviation: self.deviation + other.deviation, depth: self.depth.max(other.depth) }
+        Self { deviation: self.deviation + other.deviation, ..self.worst(other) }
     }
 
     /// The worse of two, which stands for both in a batch.
     pub fn worst(self, other: Self) -> Self {
-        Self { deviation: self.deviation.max(other.deviation), depth: self.depth.max(other.depth) }
+        Self {
+            deviation: self.deviation.max(other.deviation),
+            depth: self.depth.max(other.depth),
+            tag: self.tag.and(other.tag),
+        }
     }
 
     /// After new noise, from a rounding or a key switch, that is independent of the old.
     pub fn with_independent(self, deviation: Magnitude) -> Self {
-        Self { deviation: self.deviation.hypot(deviation), depth: self.depth.max(1) }
+        Self { deviation: self.deviation.hypot(deviation), depth: self.depth.max(1), ..self }
     }
 
     pub fn times(self, factor: Magnitude) -> Self {
@@ -93,6 +105,6 @@ impl Estimate {
     }
 
     fn deepened(self, factor: Magnitude) -> Self {
-        Self { deviation: self.deviation * factor, depth: self.depth.saturating_add(1) }
+        Self { deviation: self.deviation * factor, depth: self.depth.saturating_add(1), ..self }
     }
 }

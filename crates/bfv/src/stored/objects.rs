@@ -10,7 +10,7 @@ use super::body::{Reader, Writer, malformed, packed_len, require};
 use super::frame::{CHECKSUM_LEN, HEADER_LEN, Kind};
 use crate::context::Side;
 use crate::evaluate::Encrypted;
-use crate::keys::Pairs;
+use crate::keys::{KeyTag, Pairs};
 use crate::noise::{Estimate, Magnitude};
 use crate::sample::SMALL_MODULUS;
 use crate::{
@@ -21,15 +21,17 @@ use crate::{
 /// The fields of a ciphertext that come before its polynomials.
 const CIPHERTEXT_FIELDS: u64 = 18;
 
+const TAG_LEN: usize = 8;
+
 fn poly_len(degree: usize, primes: &[u64]) -> u64 {
     primes.iter().map(|&prime| packed_len(degree, prime) as u64).sum()
 }
 
-/// The longest run of `polys` polynomials: the flag, and no seed.
+/// The longest run of `polys` polynomials: the flag, the tag, and no seed.
 fn polys_len(params: &Params, polys: usize, special: bool) -> u64 {
     let special = if special { params.special_primes() } else { &[] };
-    1 + polys as u64
-        * (poly_len(params.degree(), params.primes()) + poly_len(params.degree(), special))
+    let each = poly_len(params.degree(), params.primes()) + poly_len(params.degree(), special);
+    1 + polys as u64 * each + TAG_LEN as u64
 }
 
 impl Params {
@@ -49,19 +51,20 @@ impl Params {
     }
 }
 
-/// A flag, the seed if there is one, then each polynomial that the seed does not give.
+/// A flag, the seed if there is one, each polynomial that the seed does not give, and the tag.
 fn write_polys(out: &mut Writer, side: &Side, ring: &RingPlan, polys: &Pairs) -> Result<()> {
-    let Pairs { buffer, seed } = polys;
+    let Pairs { buffer, seed, tag } = polys;
     out.bytes([u8::from(seed.is_some())]);
     out.bytes(seed.as_slice().as_flattened());
     let (primes, degree) = (ring.primes(), ring.degree());
     let written = (0..buffer.layout().polys).step_by(1 + usize::from(seed.is_some()));
-    out.reserve(written.len() * poly_len(degree, &primes) as usize);
+    out.reserve(written.len() * poly_len(degree, &primes) as usize + TAG_LEN);
     side.staged(primes.len() * degree, |words| {
         for poly in written {
             side.device().download(buffer.view().part(poly, 1), words)?;
             words.chunks(degree).zip(&primes).for_each(|(row, &prime)| out.pack(row, prime));
         }
+        out.bytes(tag.0.to_le_bytes());
         Ok(())
     })
 }
@@ -82,7 +85,7 @@ fn read_polys(input: &mut Reader<'_>, side: &Side, ring: &RingPlan, polys: u64) 
             })?,
         }
     }
-    Ok(Pairs { buffer, seed })
+    Ok(Pairs { buffer, seed, tag: KeyTag(input.u64()?) })
 }
 
 fn write_switching(out: &mut Writer, context: &Context, key: &Pairs) -> Result<()> {
@@ -94,7 +97,7 @@ fn read_switching(input: &mut Reader<'_>, context: &Context) -> Result<Pairs> {
     read_polys(input, side, &side.key_ring(), 2 * context.params().digit_count() as u64)
 }
 
-/// Each coefficient plus one, in two bits.
+/// Each coefficient plus one, in two bits, and the tag.
 impl Body for SecretKey {
     const KIND: Kind = Kind::SecretKey;
 
@@ -103,7 +106,7 @@ impl Body for SecretKey {
     }
 
     fn max_len(params: &Params) -> u64 {
-        packed_len(params.degree(), 3) as u64
+        (packed_len(params.degree(), 3) + TAG_LEN) as u64
     }
 
     fn write(&self, out: &mut Writer) -> Result<()> {
@@ -111,7 +114,9 @@ impl Body for SecretKey {
         side.staged_secret(|words| {
             side.device().download(self.ternary.view(), words)?;
             words.iter_mut().for_each(|word| *word = (*word + 1) % SMALL_MODULUS);
+            out.reserve(Self::max_len(self.params()) as usize);
             out.pack(words, 3);
+            out.bytes(self.tag.0.to_le_bytes());
             Ok(())
         })
     }
@@ -124,7 +129,7 @@ impl Body for SecretKey {
             words.iter_mut().for_each(|word| *word = word.wrapping_sub(1) % SMALL_MODULUS);
             side.device().upload(ternary.view_mut()?, words)
         })?;
-        Self::new(context, ternary)
+        Self::new(context, ternary, KeyTag(input.u64()?))
     }
 }
 
@@ -233,8 +238,8 @@ impl Encrypted {
         out.bytes(exponent.to_le_bytes());
         out.bytes(mantissa.to_le_bytes());
         out.bytes(self.noise.depth.to_le_bytes());
-        let (side, polys) =
-            (self.context.evaluation(), Pairs { buffer: self.buffer.clone(), seed: self.seed });
+        let side = self.context.evaluation();
+        let polys = Pairs { buffer: self.buffer.clone(), seed: self.seed, tag: self.noise.tag };
         write_polys(out, side, &side.ring(self.level()), &polys)
     }
 
@@ -244,13 +249,13 @@ impl Encrypted {
         let level = usize::from(input.u16()?);
         let deviation = Magnitude::from_parts(input.u32()? as i32, input.u32()?);
         let deviation = deviation.ok_or_else(|| malformed("the estimate of noise is no number"))?;
-        let noise = Estimate { deviation, depth: input.u16()? };
+        let depth = input.u16()?;
         require((1..=max_count).contains(&count), "the number of ciphertexts is out of range")?;
         require((2..=3).contains(&components), "a ciphertext has neither 2 nor 3 components")?;
         require((1..=context.params().top()).contains(&level), "the level is out of range")?;
 
         let (side, polys) = (context.evaluation(), u64::from(count) * u64::from(components));
-        let Pairs { buffer, seed } = read_polys(input, side, &side.ring(level), polys)?;
+        let Pairs { buffer, seed, tag } = read_polys(input, side, &side.ring(level), polys)?;
         let may_be_seeded = polys == 2 && form == Form::Eval;
         require(seed.is_none() || may_be_seeded, "only one transformed pair can have a seed")?;
         Ok(Self {
@@ -258,7 +263,7 @@ impl Encrypted {
             buffer,
             components: components.into(),
             form,
-            noise,
+            noise: Estimate { deviation, depth, tag },
             seed,
         })
     }

@@ -1,6 +1,6 @@
 //! The right plaintext or an error.
 
-use ringmill_bfv::{Ciphertext, Params};
+use ringmill_bfv::{Ciphertext, Params, SecretKey};
 use ringmill_ntt_core::{ErrorKind, Result};
 
 use crate::clear::Clear;
@@ -14,23 +14,57 @@ fn without_estimate(x: &Ciphertext) -> Result<Ciphertext> {
     Ciphertext::from_bytes(x.context(), &edited(&x.to_bytes()?, |body| body[8..18].fill(0)))
 }
 
+/// The same words, with a tag that goes with any key.
+fn without_tag(x: &Ciphertext) -> Result<Ciphertext> {
+    let clear = |body: &mut Vec<u8>| body.iter_mut().rev().take(8).for_each(|byte| *byte = 0);
+    Ciphertext::from_bytes(x.context(), &edited(&x.to_bytes()?, clear))
+}
+
+/// With little budget left, no measurement can tell such a sum from a sound one.
 #[test]
-fn a_wrong_key_of_any_kind_is_refused() -> Result<()> {
+fn a_wrong_key_before_a_sum_of_all_slots_is_refused_by_its_tag() -> Result<()> {
+    let params = Params::builder().plain_modulus(T).depth(1).build()?;
+    let (party, stranger) = (Party::seeded(&params, 1)?, Party::seeded(&params, 2)?);
+    let (keys, stale) = (party.sk.power_of_two_keys()?, stranger.sk.rotation_keys(&[1])?);
+    let sk = SecretKey::from_bytes(&party.ctx, &party.sk.to_bytes()?)?;
+    let mut unseen = 0;
+    for _ in 0..4 {
+        let (x, foreign) = (party.encrypt_slots(&[3, 4])?, stranger.encrypt_slots(&[3, 4])?);
+        let square = x.square(&party.rk)?;
+        assert_eq!(party.slots(&square.sum_slots(&keys)?)?[0], 25);
+        for spoiled in [
+            x.square(&stranger.rk)?,
+            x.mul(&foreign, &party.rk)?,
+            square.add(&foreign)?,
+            square.rotate_rows(1, &stale)?,
+        ] {
+            let sum = Ciphertext::from_bytes(&party.ctx, &spoiled.sum_slots(&keys)?.to_bytes()?)?;
+            assert_refused(sk.decrypt(&sum), ErrorKind::NoiseExhausted, "another secret key");
+            unseen += usize::from(sk.decrypt(&without_tag(&sum)?).is_ok());
+        }
+    }
+    assert!(unseen > 0);
+    Ok(())
+}
+
+#[test]
+fn a_wrong_key_of_any_kind_is_refused_by_its_noise() -> Result<()> {
     let params = toy(T).depth(2).build()?;
     let (party, stranger) = (Party::seeded(&params, 1)?, Party::seeded(&params, 2)?);
-    let x = party.encrypt(&party.random(1))?;
+    let x = without_tag(&party.encrypt(&party.random(1))?)?;
     assert_refused(stranger.decrypt(&x), ErrorKind::NoiseExhausted, "another secret key");
     assert_eq!(stranger.sk.noise_budget(&x)?, 0);
     let rotated = x.rotate_rows(1, &stranger.sk.rotation_keys(&[1])?)?;
     for spoiled in [x.square(&stranger.rk)?, rotated, x.add(&stranger.encrypt(&party.random(2))?)?]
     {
+        let spoiled = without_tag(&spoiled)?;
         assert_refused(party.decrypt(&spoiled), ErrorKind::NoiseExhausted, "another secret key");
     }
 
     // A sum of all slots leaves the damage in one coefficient, which looks fine half the time.
     let keys = party.sk.power_of_two_keys()?;
     for seed in 0..16 {
-        let sum = stranger.encrypt(&party.random(seed))?.sum_slots(&keys)?;
+        let sum = without_tag(&stranger.encrypt(&party.random(seed))?.sum_slots(&keys)?)?;
         assert_refused(party.decrypt(&sum), ErrorKind::NoiseExhausted, "another secret key");
     }
     Ok(())
