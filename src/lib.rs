@@ -25,6 +25,8 @@ struct BfvManual;
 
 pub use lookup::{device, devices};
 pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};
+#[cfg(feature = "fpga")]
+pub use ringmill_backend_fpga::FpgaBuilder;
 #[doc(inline)]
 pub use ringmill_bfv as bfv;
 pub use ringmill_ntt_core::{

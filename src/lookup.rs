@@ -35,6 +35,12 @@ const FAMILIES: &[Family] = &[
         present: ringmill_backend_cuda::devices,
         open: ringmill_backend_cuda::device,
     },
+    #[cfg(feature = "fpga")]
+    Family {
+        name: "fpga",
+        present: ringmill_backend_fpga::devices,
+        open: ringmill_backend_fpga::device,
+    },
     #[cfg(feature = "opencl")]
     Family {
         name: "opencl",
@@ -44,7 +50,7 @@ const FAMILIES: &[Family] = &[
 ];
 
 /// Families that a build may leave out. Each has a feature of its name.
-const OPTIONAL: &[&str] = &["cuda", "opencl"];
+const OPTIONAL: &[&str] = &["cuda", "fpga", "opencl"];
 
 /// Every device handed out so far.
 static OPENED: Mutex<Vec<Device>> = Mutex::new(Vec::new());

@@ -126,8 +126,9 @@ fn bfv_with_digits_of_two_primes_has_the_references_bits() -> Result<()> {
 #[test]
 fn transforms_of_every_degree_agree_in_place_and_out_of_place() -> Result<()> {
     let (device, reference) = (ringmill::device("auto")?, ringmill::device("reference")?);
-    for n in (1..=20).map(|log| 1 << log) {
-        let ring = Ring::new(&device, n, &ntt_primes(n, 62, 1)?)?;
+    let info = device.info();
+    for n in (info.min_degree.ilog2()..=info.max_degree.ilog2().min(20)).map(|log| 1 << log) {
+        let ring = Ring::new(&device, n, &ntt_primes(n, info.max_modulus_bits, 1)?)?;
         let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) % ring.primes()[0];
         let words: Vec<u64> = (1..=n as u64).map(scatter).collect();
         let values = ring.to_device(&reference)?.poly(&words)?.into_eval()?.to_vec()?;
