@@ -156,6 +156,28 @@ fn work_goes_to_both_units_and_other_transfers_do_not_wait_for_it() -> Result<()
 
 #[test]
 #[ignore = "needs `scripts/simulate fpga`"]
+fn a_buffer_is_overwritten_only_after_the_runs_that_read_it() -> Result<()> {
+    let (_double, device) = (Double::new(), open()?);
+    let (mut source, mut copy) = (Buffer::new(&device, 1, 1, N)?, Buffer::new(&device, 1, 1, N)?);
+    for by_a_run in [false, true] {
+        device.upload(source.view_mut()?, &words(1))?;
+        device.copy(copy.view_mut()?, source.view())?;
+        if by_a_run {
+            device.zero(source.view_mut()?)?;
+        } else {
+            device.upload(source.view_mut()?, &[0; N])?;
+        }
+        let mut found = [1; N];
+        device.download(source.view(), &mut found)?;
+        assert!(found == [0; N]);
+        device.download(copy.view(), &mut found)?;
+        assert!(found[..] == words(1));
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs `scripts/simulate fpga`"]
 fn a_dropped_secret_is_left_on_neither_side() -> Result<()> {
     let (double, device) = (Double::new(), open()?);
     double.set("mark", 0x5ec2e7);
