@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ringmill::Ring;
 
 use crate::coefficients::Coefficients;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{DeviceOption, ModulusOption, OutputOption};
 use crate::{output, progress};
 
@@ -30,7 +30,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (device, q) = (args.device.open()?, args.modulus.word()?);
     let a = Coefficients::read(&args.a)?;
-    let n = a.degree(args.degree)?;
+    let n = a.degree(args.degree).map_err(|failure| {
+        if !args.inverse {
+            return failure;
+        }
+        // Zeros would not pad a spectrum: they would make it that of another polynomial.
+        let (name, length) = (&a.name, a.values.len());
+        Failure::new(format!(
+            "{name} has length {length}, and a transform needs a power of two, at least 2. \
+             --inverse takes the whole output of `ringmill ntt`"
+        ))
+    })?;
     progress::step("transforming");
     let ring = Ring::new(&device, n, &[q])?;
     let words = a.residues(q, n);

@@ -136,7 +136,8 @@ fn bad_input_exits_1_with_its_cause() {
         ("mul a.txt b.txt --modulus 0x100000000000000001", "69 bits"),
         ("mul a.txt b.txt --modulus 12289 --device abacus", "reference"),
         ("mul a.txt b.txt --modulus 12289 -o absent/out", "cannot write absent/out"),
-        ("ntt three --modulus 17", "power of two"),
+        ("ntt three --modulus 17", "power of two, at least 2. --degree 4"),
+        ("ntt three --modulus 17 --inverse", "at least 2. --inverse takes the whole output"),
     ] {
         desk.fails(line, 1, cause);
     }
