@@ -234,6 +234,9 @@ fn the_benchmark_gives_each_operation_as_a_table_or_as_json() {
     let rows = json["bfv"].as_array().unwrap();
     assert!(rows.iter().any(|row| row["operation"] == "relinearize"), "{json}");
     assert!(rows.iter().all(|row| row["device_us"].as_f64() > Some(0.0)), "{json}");
+    for row in rows {
+        assert!(row["with_transfers_us"].as_f64() > Some(0.0), "{row}");
+    }
     assert_eq!(json["transforms"], serde_json::json!([]));
 }
 

@@ -1,6 +1,6 @@
 //! BFV at the four sizes that SEAL's defaults made usual, with plain modulus 65537.
 
-use ringmill::bfv::{CiphertextBatch, Context, Params, SecretKey, Security};
+use ringmill::bfv::{Ciphertext, CiphertextBatch, Context, Params, SecretKey, Security};
 
 use super::{Bench, Row};
 use crate::failure::{Failure, Result};
@@ -12,6 +12,8 @@ const SIZES: [(usize, u32); 4] = [(4096, 109), (8192, 218), (16384, 438), (32768
 /// Batches are timed up to the size at which one ciphertext starts to fill a GPU.
 const BATCH: usize = 64;
 const MAX_BATCHED_DEGREE: usize = 8192;
+
+type Outcome = ringmill::Result<Ciphertext>;
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
@@ -36,24 +38,44 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
                 "the device gave a wrong product: run `ringmill check` on it",
             ));
         }
+        let load = |stored: &[u8]| Ciphertext::from_bytes(&context, stored);
+        let (stored_x, stored_y) = (x.to_bytes()?, y.to_bytes()?);
+        let unary = |name, a: &Ciphertext, operation: &dyn Fn(&Ciphertext) -> Outcome| {
+            let stored = a.to_bytes()?;
+            bench.row(name, size, || operation(a), || operation(&load(&stored)?)?.to_bytes())
+        };
+        let binary = |name, operation: &dyn Fn(&Ciphertext, &Ciphertext) -> Outcome| {
+            let round_trip = || operation(&load(&stored_x)?, &load(&stored_y)?)?.to_bytes();
+            bench.row(name, size, || operation(&x, &y), round_trip)
+        };
+        let key_pair = || SecretKey::generate(&context)?.public_key();
+        let encrypt = || public.encrypt(&plain);
         rows.extend([
-            bench.row("key pair", size, || SecretKey::generate(&context)?.public_key())?,
-            bench.row("encrypt", size, || public.encrypt(&plain))?,
-            bench.row("decrypt", size, || secret.decrypt(&x))?,
-            bench.row("add", size, || x.add(&y))?,
-            bench.row("multiply", size, || x.mul_without_relin(&y))?,
-            bench.row("relinearize", size, || product.relinearize(&relin))?,
-            bench.row("rotate", size, || x.rotate_rows(1, &turns))?,
-            bench.row("multiply, relinearize", size, || x.mul(&y, &relin))?,
+            bench.row("key pair", size, key_pair, || key_pair()?.to_bytes())?,
+            bench.row("encrypt", size, encrypt, || encrypt()?.to_bytes())?,
+            bench.row(
+                "decrypt",
+                size,
+                || secret.decrypt(&x),
+                || secret.decrypt(&load(&stored_x)?),
+            )?,
+            binary("add", &|x, y| x.add(y))?,
+            binary("multiply", &|x, y| x.mul_without_relin(y))?,
+            unary("relinearize", &product, &|product| product.relinearize(&relin))?,
+            unary("rotate", &x, &|x| x.rotate_rows(1, &turns))?,
+            binary("multiply, relinearize", &|x, y| x.mul(y, &relin))?,
         ]);
         if degree <= MAX_BATCHED_DEGREE {
             let (xs, ys) =
                 (CiphertextBatch::new(&[&x; BATCH])?, CiphertextBatch::new(&[&y; BATCH])?);
-            rows.push(
-                bench.row("multiply, relinearize", (degree, size.1, BATCH), || {
-                    xs.mul(&ys, &relin)
-                })?,
-            );
+            let load = |stored: &[u8]| CiphertextBatch::from_bytes(&context, stored);
+            let (stored_xs, stored_ys) = (xs.to_bytes()?, ys.to_bytes()?);
+            rows.push(bench.row(
+                "multiply, relinearize",
+                (degree, size.1, BATCH),
+                || xs.mul(&ys, &relin),
+                || load(&stored_xs)?.mul(&load(&stored_ys)?, &relin)?.to_bytes(),
+            )?);
         }
     }
     Ok(rows)

@@ -61,8 +61,8 @@ struct Row {
     batch: usize,
     /// With the operands on the device, and the result left there.
     device_us: f64,
-    /// From a slice on the host to a slice on the host.
-    with_transfers_us: Option<f64>,
+    /// From the host to the host: slices for a transform, and stored forms for BFV.
+    with_transfers_us: f64,
     /// These three are known only for a device that counts its work.
     launches: Option<u64>,
     transfers: Option<u64>,
@@ -77,12 +77,14 @@ struct Bench {
 }
 
 impl Bench {
-    /// Times `work` for the operation on `(degree, modulus bits, batch)`.
-    fn row<T>(
+    /// Times the operation on `(degree, modulus bits, batch)`: `work` stays on the device, and
+    /// `round_trip` starts and ends on the host.
+    fn row<T, U>(
         &self,
         operation: &'static str,
         (degree, modulus_bits, batch): (usize, u32, usize),
         work: impl FnMut() -> ringmill::Result<T>,
+        round_trip: impl FnMut() -> ringmill::Result<U>,
     ) -> Result<Row> {
         progress::step(format!("{operation} at n = {degree}, batch of {batch}"));
         let Cost { seconds, activity } = self.timer.cost(work)?;
@@ -92,7 +94,7 @@ impl Bench {
             modulus_bits,
             batch,
             device_us: seconds * 1e6,
-            with_transfers_us: None,
+            with_transfers_us: self.timer.cost(round_trip)?.seconds * 1e6,
             launches: activity.map(|counted| counted.launches),
             transfers: activity.map(|counted| counted.transfers),
             bandwidth_share: activity

@@ -11,7 +11,7 @@ const COLUMNS: [Column; 9] = [
     ("batch", |row| Some(row.batch.to_string())),
     ("on device, µs", |row| Some(time(row.device_us))),
     ("each, µs", |row| (row.batch > 1).then(|| time(row.device_us / row.batch as f64))),
-    ("with transfers, µs", |row| row.with_transfers_us.map(time)),
+    ("with transfers, µs", |row| Some(time(row.with_transfers_us))),
     ("launches", |row| row.launches.map(|count| count.to_string())),
     ("transfers", |row| row.transfers.filter(|&count| count > 0).map(|count| count.to_string())),
     ("bandwidth", |row| row.bandwidth_share.map(|share| format!("{:.0}%", 100.0 * share))),

@@ -39,21 +39,27 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
         let (upload, upload_spectrum) =
             (|| ring.batch(batch, &words), || ring.eval_batch(batch, &words));
         let (x, y, spectrum) = (upload()?, upload()?, upload_spectrum()?);
-        let mut add = |row: Row, round_trip: &dyn Fn(&mut [u64]) -> ringmill::Result<()>| {
-            let with_transfers_us = Some(bench.timer.cost(|| round_trip(&mut out))?.seconds * 1e6);
-            rows.push(Row { with_transfers_us, ..row });
-            Ok::<_, ringmill::Error>(())
-        };
         // A clone shares its words, so these transforms read one buffer and write another.
-        add(bench.row("forward", size, || x.clone().into_eval())?, &|out| {
-            upload()?.into_eval()?.copy_to_slice(out)
-        })?;
-        add(bench.row("inverse", size, || spectrum.clone().into_coeff())?, &|out| {
-            upload_spectrum()?.into_coeff()?.copy_to_slice(out)
-        })?;
-        add(bench.row("product", size, || x.mul(&y))?, &|out| {
-            upload()?.mul(&upload()?)?.copy_to_slice(out)
-        })?;
+        rows.extend([
+            bench.row(
+                "forward",
+                size,
+                || x.clone().into_eval(),
+                || upload()?.into_eval()?.copy_to_slice(&mut out),
+            )?,
+            bench.row(
+                "inverse",
+                size,
+                || spectrum.clone().into_coeff(),
+                || upload_spectrum()?.into_coeff()?.copy_to_slice(&mut out),
+            )?,
+            bench.row(
+                "product",
+                size,
+                || x.mul(&y),
+                || upload()?.mul(&upload()?)?.copy_to_slice(&mut out),
+            )?,
+        ]);
     }
     Ok(rows)
 }
