@@ -142,7 +142,9 @@ void run_terms(const Beat* a, const Beat* b, const Beat* c, Beat* target, const 
     hls::stream<Read> reads("reads");
     hls::stream<Term> terms("terms");
     Beats xs("xs"), ys("ys"), sums("sums");
-#pragma HLS stream variable = reads depth = 8
+    // `plan` can write a read some ten iterations before its term, which waits for card memory. If
+    // `reads` filled first, the pipeline would stall with the term that `compute` needs still in it.
+#pragma HLS stream variable = reads depth = 64
 #pragma HLS stream variable = terms depth = 8
 #pragma HLS stream variable = xs depth = STREAM_BEATS
 #pragma HLS stream variable = ys depth = STREAM_BEATS
