@@ -30,17 +30,18 @@ DEFINES := -DRINGMILL_UNITS=$(UNITS) -DRINGMILL_MONTGOMERY=$(MONTGOMERY) -DRINGM
 SIM := $(BUILD)/csim$(SANITIZE)
 SANITIZERS := $(if $(filter 1,$(SANITIZE)),-fsanitize=address -fsanitize=undefined -g1)
 export UBSAN_OPTIONS := halt_on_error=1:suppressions=tests/xilinx.supp
-SIM_FLAGS = -std=c++17 -O1 -Wall -Wextra -Werror -Wno-unknown-pragmas -isystem $(AP_TYPES) -Isrc $(DEFINES) $(SANITIZERS)
+SIM_FLAGS = -O1 -Wall -Wextra -Werror -Wno-unknown-pragmas -isystem $(AP_TYPES) -Isrc $(DEFINES) $(SANITIZERS)
 
+# Vitis HLS compiles C++14, so the kernels are held to that, with no later extension.
 $(SIM)/%.o: src/%.cpp $(HEADERS)
 	@mkdir -p $(@D)
-	$(CXX) $(SIM_FLAGS) -c $< -o $@
+	$(CXX) -std=c++14 -pedantic-errors $(SIM_FLAGS) -c $< -o $@
 
 $(SIM)/testbench: $(KERNELS:%=$(SIM)/%.o)
 
 $(SIM)/%: tests/%.cpp tests/check.hpp $(HEADERS)
 	@mkdir -p $(@D)
-	$(CXX) $(SIM_FLAGS) $< $(filter %.o,$^) -o $@
+	$(CXX) -std=c++17 $(SIM_FLAGS) $< $(filter %.o,$^) -o $@
 
 # The on-chip memories are local arrays.
 csim: $(SIM)/testbench

@@ -20,6 +20,8 @@ using namespace ringmill;
 namespace {
 
 constexpr unsigned U50_URAM = 640, U50_BRAM = 1344, U50_HBM_PORTS = 32;
+// The most kernel ports that Vitis links to one bank.
+constexpr unsigned PORTS_A_BANK = 15;
 // Words of up to 72 bits in a block.
 constexpr unsigned URAM_DEPTH = 4096, BRAM_DEPTH = 512;
 
@@ -89,6 +91,7 @@ int main(int argc, char** argv) {
     CHECK(argc == 2);
     const std::string link = read_file(argv[1]);
     unsigned uram = 0, bram = 0, ports = 0;
+    std::map<unsigned long, unsigned> ports_on_bank;
     const auto kernels = matches(link, R"(\nnk=(\w+):(\d+):(\S+))");
     CHECK(kernels.size() == SOURCES.size());
     for (const auto& kernel : kernels) {
@@ -104,6 +107,13 @@ int main(int argc, char** argv) {
             std::map<std::string, std::string> banks;
             for (const auto& connection : connections) {
                 CHECK(banks.emplace(usage.bundles.at(connection.str(1)), connection.str(2)).first->second == connection.str(2));
+            }
+            for (const auto& port : banks) {
+                const auto ends = matches(port.second, R"(\d+)");
+                CHECK(!ends.empty());
+                for (auto bank = std::stoul(ends.front().str()); bank <= std::stoul(ends.back().str()); bank++) {
+                    CHECK(bank < U50_HBM_PORTS && ++ports_on_bank[bank] <= PORTS_A_BANK);
+                }
             }
             uram += usage.uram;
             bram += usage.bram;
