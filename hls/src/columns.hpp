@@ -8,6 +8,7 @@ namespace ringmill {
 namespace columns {
 
 constexpr unsigned LOG_CHUNKS = LOG_TILE - MIN_LOG_DEGREE;
+constexpr unsigned MAX_TASKS = MAX_ROWS << LOG_CHUNKS;
 constexpr unsigned STEPS = CHUNK_WORDS / MOVED_WORDS;
 
 inline uint32_t chunk_start(const TransformRun& run, const Operand& operand, unsigned task, unsigned tile) {
@@ -90,7 +91,7 @@ inline void compute(const Columns& in, Beats& twiddles_in, TransformRun run, Col
 
 inline void run_tasks(const Beat* source, Beat* target, const Beat* table, TransformRun run, unsigned tasks) {
     for (unsigned task = 0; task < tasks; task++) {
-#pragma HLS loop_tripcount min = 1 max = 64 * MAX_ROWS
+#pragma HLS loop_tripcount min = 1 max = MAX_TASKS
 #pragma HLS dataflow
         Beats words_in("words_in"), twiddles_in("twiddles_in"), words_out("words_out");
 #pragma HLS stream variable = words_in depth = STREAM_BEATS

@@ -35,6 +35,8 @@ static_assert(LOG_TILE >= MIN_LOG_DEGREE && LOG_TILE <= 16, "RINGMILL_LOG_TILE m
 
 // The cycles from a butterfly's read to its write that the schedule allows for.
 constexpr unsigned PIPELINE_LATENCY = 48;
+// A pragma's option is a number or a constant's name: Vitis documents no expression there.
+constexpr unsigned WRITE_TO_READ_CYCLES = PIPELINE_LATENCY + 1;
 
 // Words that move between a beat and the banks in a cycle.
 constexpr unsigned MOVED_WORDS = smaller(BEAT_WORDS, UNITS);

@@ -4,6 +4,8 @@
 // beats. A run covers `polys` polynomials of `limbs` adjacent limbs of 2^log_degree words; limb l of
 // polynomial p starts at `offset + p * stride + l * 2^log_degree / 8`. A stride of 0 broadcasts.
 // Every word is below its modulus. An input may be exactly the output, but may not overlap it otherwise.
+// The exception is `a` in COMBINE and COMBINE_ADD: every limb of the result reads all of its limbs, so it
+// may not overlap the output at all.
 // A pointer that a mode does not use must still be a buffer, and is not touched.
 #pragma once
 
@@ -110,9 +112,11 @@ enum PermuteMode : uint32_t { ON_COEFFICIENTS = 1, ON_SPECTRUM };
 
 }  // namespace ringmill
 
+// No argument may be a keyword of Verilog or VHDL, as `table` and `in` are: HLS renames such a port, and
+// the link configuration connects ports by name.
 extern "C" {
 
-void ringmill_transform(const ringmill::Beat* source, ringmill::Beat* target, const ringmill::Beat* table,
+void ringmill_transform(const ringmill::Beat* source, ringmill::Beat* target, const ringmill::Beat* tables,
                         ringmill::Beat* status, uint32_t mode, uint32_t log_degree, uint32_t polys,
                         uint32_t limbs, uint32_t source_offset, uint32_t source_stride,
                         uint32_t target_offset, uint32_t target_stride, uint32_t table_offset,

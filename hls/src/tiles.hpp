@@ -8,6 +8,8 @@
 namespace ringmill {
 namespace tiles {
 
+constexpr unsigned MAX_TASKS = MAX_ROWS << MAX_COLUMN_STAGES;
+
 inline Geometry geometry(const TransformRun& run) { return {run.log_tile(), LOG_UNITS, run.inverse}; }
 
 // Task t is tile t mod 2^column_stages of row t / 2^column_stages.
@@ -89,7 +91,7 @@ inline void compute(const Tile& in, const TileTwiddles& twiddles, TransformRun r
 #pragma HLS pipeline II = 1
 #pragma HLS loop_tripcount min = 570 max = 524288
         // The true distance is given, so a deeper pipeline would cost cycles and never a wrong word.
-#pragma HLS dependence variable = work type = inter direction = RAW distance = PIPELINE_LATENCY + 1 dependent = true
+#pragma HLS dependence variable = work type = inter direction = RAW distance = WRITE_TO_READ_CYCLES dependent = true
 #pragma HLS dependence variable = work type = inter direction = WAR dependent = false
 #pragma HLS dependence variable = work type = intra dependent = false
         if (step < g.steps()) {
@@ -125,7 +127,7 @@ inline void compute(const Tile& in, const TileTwiddles& twiddles, TransformRun r
 
 inline void run_tasks(const Beat* source, Beat* target, const Beat* table, TransformRun run, unsigned tasks) {
     for (unsigned task = 0; task < tasks; task++) {
-#pragma HLS loop_tripcount min = 1 max = 4 * MAX_ROWS
+#pragma HLS loop_tripcount min = 1 max = MAX_TASKS
 #pragma HLS dataflow
         Beats words_in("words_in"), twiddles_in("twiddles_in"), words_out("words_out");
 #pragma HLS stream variable = words_in depth = STREAM_BEATS
