@@ -41,8 +41,8 @@ impl FpgaBuilder {
         self
     }
 
-    /// How long a run may take before it counts as a fault. The default is a minute on a card, and no
-    /// limit under Vitis's emulators.
+    /// How long a run may take, with its wait for a compute unit, before it counts as a fault. The
+    /// default is a minute on a card, and no limit under Vitis's emulators.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self

@@ -219,15 +219,15 @@ impl Session {
         let flights = lock(&self.flights);
         let awaited: Vec<_> = flights.iter().filter(|f| needed(f)).cloned().collect();
         drop(flights);
-        awaited.iter().try_for_each(|flight| self.retire(flight))?;
-        // Another thread may have retired a failed run just before the list was read.
-        self.check()
+        awaited.iter().try_for_each(|flight| self.retire(flight))
     }
 
+    /// A run that failed or timed out may still be writing. It stays in the list, so that its buffers
+    /// go to no other user of the card while this session is open.
     fn retire(&self, flight: &Arc<Flight>) -> Result<()> {
-        let outcome = self.note(flight.run.wait());
+        self.note(flight.run.wait())?;
         lock(&self.flights).retain(|other| !Arc::ptr_eq(other, flight));
-        outcome
+        Ok(())
     }
 
     fn note<T>(&self, result: Result<T>) -> Result<T> {

@@ -297,6 +297,19 @@ fn a_run_that_fails_hangs_or_is_refused_fails_every_later_call() -> Result<()> {
 
 #[test]
 #[ignore = "needs `scripts/simulate fpga`"]
+fn a_run_that_times_out_is_held_until_the_device_closes() -> Result<()> {
+    let double = Double::new();
+    let device = FpgaBuilder::new(0).timeout(Duration::from_millis(50)).build()?;
+    let _spectrum = ring(&device, 1)?.poly(&words(1))?.into_eval()?;
+    let held = double.get("handles");
+    double.set("hang", 1);
+    assert_fails(device.synchronize(), ErrorKind::DeviceFault, "timed out");
+    assert_eq!(double.get("handles"), held);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs `scripts/simulate fpga`"]
 fn a_buffer_in_the_wrong_bank_fails() {
     let double = Double::new();
     double.set("one_bank", 1);

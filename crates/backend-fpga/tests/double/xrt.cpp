@@ -116,6 +116,7 @@ struct Run {
     std::map<int, uint64_t> words = {};
     std::map<int, Buffer*> buffers = {};
     ert_cmd_state state = ERT_CMD_STATE_NEW;
+    bool hung = false;
 
     bool pending() const { return state == ERT_CMD_STATE_RUNNING; }
 };
@@ -267,7 +268,7 @@ xrtRunHandle xrtRunOpen(xrtKernelHandle handle) {
 int xrtRunClose(xrtRunHandle handle) {
     const Lock lock(mutex);
     Run& run = get<Run>(handle);
-    require(!run.pending() || values["hang"], "a run is closed before it ends");
+    require(!run.pending() || run.hung, "a run is closed before it ends");
     run.kernel.runs--;
     return close(run);
 }
@@ -311,6 +312,7 @@ ert_cmd_state xrtRunWaitFor(xrtRunHandle handle, unsigned int milliseconds) {
     if (!run.pending()) return run.state;
     if (injected()) return run.state = ERT_CMD_STATE_ERROR;
     if (values["hang"]) {
+        run.hung = true;
         lock.unlock();
         usleep(1000 * milliseconds);
         return ERT_CMD_STATE_TIMEOUT;
