@@ -41,7 +41,7 @@ enum StatusWord : unsigned {
     STATUS_TWIDDLE_FORMAT,
 };
 
-enum StatusCode : Word { OK, BAD_MODE, BAD_DEGREE, BAD_COUNT, BAD_MODULUS };
+enum StatusCode : Word { OK, BAD_MODE, BAD_DEGREE, BAD_COUNT, BAD_MODULUS, BUS_ERROR };
 
 constexpr uint32_t DESCRIBE = 0;
 

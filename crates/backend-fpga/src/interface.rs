@@ -126,6 +126,7 @@ pub fn refusal(code: u64) -> &'static str {
         2 => "its degree",
         3 => "its counts",
         4 => "its modulus",
+        5 => "a bus error",
         _ => "an unknown reason",
     }
 }

@@ -1,0 +1,63 @@
+# Packages ringmill_transform as a Vitis kernel.
+#
+#   vivado -mode batch -source rtl/package.tcl -tclargs OUTPUT.xo
+
+set kernel ringmill_transform
+set output [file normalize [lindex $argv 0]]
+set work [file rootname $output]_packaging
+set sources [file dirname [file normalize [info script]]]/src
+
+create_project -force $kernel $work/project -part xcu50-fsvh2104-2-e
+add_files [glob $sources/*.sv]
+set_property top $kernel [current_fileset]
+update_compile_order -fileset sources_1
+
+ipx::package_project -root_dir $work/ip -vendor ringmill -library kernel -taxonomy /KernelIP -import_files
+set core [ipx::current_core]
+set_property sdx_kernel true $core
+set_property sdx_kernel_type rtl $core
+foreach bus {s_axi_control m_axi_gmem} {
+    ipx::associate_bus_interfaces -busif $bus -clock ap_clk $core
+}
+ipx::update_checksums $core
+ipx::save_core $core
+
+# The registers of control_registers.sv: three words a pointer and two a scalar, from 0x10 on.
+set arguments {}
+set offset 16
+proc argument {name is_pointer} {
+    global arguments offset
+    if {$is_pointer} {
+        set kind {port="m_axi_gmem" size="0x8" hostSize="0x8" type="void*"}
+    } else {
+        set kind {port="s_axi_control" size="0x4" hostSize="0x4" type="unsigned int"}
+    }
+    lappend arguments [format {<arg name="%s" id="%d" addressQualifier="%d" offset="%#x" hostOffset="0x0" %s/>} \
+        $name [llength $arguments] $is_pointer $offset $kind]
+    incr offset [expr {$is_pointer ? 12 : 8}]
+}
+foreach name {source target table status} { argument $name 1 }
+foreach name {mode log_degree polys limbs} { argument $name 0 }
+foreach operand {source target table} {
+    argument ${operand}_offset 0
+    argument ${operand}_stride 0
+}
+
+set xml [open $work/kernel.xml w]
+puts $xml [subst {<?xml version="1.0" encoding="UTF-8"?>
+<root versionMajor="1" versionMinor="6">
+<kernel name="$kernel" language="ip_c" vlnv="ringmill:kernel:$kernel:1.0" attributes=""
+        preferredWorkGroupSizeMultiple="0" workGroupSize="1" interrupt="false" hwControlProtocol="ap_ctrl_hs">
+<ports>
+<port name="s_axi_control" mode="slave" range="0x1000" dataWidth="32" portType="addressable" base="0x0"/>
+<port name="m_axi_gmem" mode="master" range="0xFFFFFFFFFFFFFFFF" dataWidth="512" portType="addressable" base="0x0"/>
+</ports>
+<args>
+[join $arguments \n]
+</args>
+</kernel>
+</root>}]
+close $xml
+
+package_xo -force -xo_path $output -kernel_name $kernel -ctrl_protocol ap_ctrl_hs -ip_directory $work/ip \
+    -kernel_xml $work/kernel.xml
