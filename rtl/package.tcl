@@ -7,6 +7,7 @@ set output [file normalize [lindex $argv 0]]
 set work [file rootname $output]_packaging
 set sources [file dirname [file normalize [info script]]]/src
 
+file delete -force $work
 create_project -force $kernel $work/project -part xcu50-fsvh2104-2-e
 add_files [glob $sources/*.sv]
 set_property top $kernel [current_fileset]
@@ -16,6 +17,9 @@ ipx::package_project -root_dir $work/ip -vendor ringmill -library kernel -taxono
 set core [ipx::current_core]
 set_property sdx_kernel true $core
 set_property sdx_kernel_type rtl $core
+set_property ipi_drc {ignore_freq_hz true} $core
+set_property vitis_drc {ctrl_protocol ap_ctrl_hs} $core
+ipx::associate_bus_interfaces -clock ap_clk -reset ap_rst_n $core
 foreach bus {s_axi_control m_axi_gmem} {
     ipx::associate_bus_interfaces -busif $bus -clock ap_clk $core
 }
@@ -59,5 +63,4 @@ puts $xml [subst {<?xml version="1.0" encoding="UTF-8"?>
 </root>}]
 close $xml
 
-package_xo -force -xo_path $output -kernel_name $kernel -ctrl_protocol ap_ctrl_hs -ip_directory $work/ip \
-    -kernel_xml $work/kernel.xml
+package_xo -force -xo_path $output -kernel_name $kernel -ip_directory $work/ip -kernel_xml $work/kernel.xml

@@ -10,7 +10,6 @@ module iterative_core #(
     parameter int WIDTH = 60,
     parameter int REDUCTION = 13,
     parameter int UNITS = 8,
-    // At least 4 rows.
     parameter int MIN_LOG_N = 12,
     parameter int MAX_LOG_N = 12,
     localparam int TWIDDLE_BITS = ringmill_pkg::twiddle_bits(WIDTH, REDUCTION),
@@ -44,6 +43,10 @@ module iterative_core #(
   // The memory, the operand registers and the butterfly.
   localparam int LATENCY = 2 + ringmill_pkg::butterfly_latency(WIDTH, REDUCTION);
 
+  if (UNITS != 2 ** LOG_UNITS || MIN_LOG_N < LOG_UNITS + 2 || MAX_LOG_N < MIN_LOG_N) begin : gen_refused
+    $error("UNITS must be a power of two, and at most a quarter of the smallest n");
+  end
+
   logic inverse, pointwise, supported, starts, finished, refused_q, half_q, write, write_odd;
   logic [4:0] read_pass, stage, stage_q;
   logic [ROW_BITS-1:0] steps_q, read_step, write_step, twiddle_row, blocks;
@@ -51,7 +54,7 @@ module iterative_core #(
   assign inverse = mode_i == ringmill_pkg::INVERSE;
   assign pointwise = mode_i == ringmill_pkg::POINTWISE;
 
-  // q must be 1 mod n for any root to exist, and 1 mod 2^REDUCTION for the reduction.
+  // q must be 1 mod n, as even a cyclic transform needs, and 1 mod 2^REDUCTION for the reduction.
   assign supported = log_n_i >= 5'(MIN_LOG_N) && log_n_i <= 5'(MAX_LOG_N) && mode_i <= ringmill_pkg::POINTWISE
       && q_i[WIDTH-1:1] != '0 && (q_i & ~({WIDTH{1'b1}} << log_n_i & {WIDTH{1'b1}} << REDUCTION)) == WIDTH'(1);
   assign starts = start_i && !busy_o;

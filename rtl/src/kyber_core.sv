@@ -34,6 +34,10 @@ module kyber_core #(
   // The program is 7 forward stages of 4 parts, 5 multiply-adds, and 7 inverse stages of 2 parts.
   localparam logic [5:0] FIRST_PRODUCT = 6'd28, FIRST_INVERSE = 6'd34, LAST = 6'd47;
 
+  if (UNITS > 16 || UNITS != 2 ** $clog2(UNITS)) begin : gen_refused
+    $error("UNITS must be 1, 2, 4, 8 or 16");
+  end
+
   logic counting_q, reads, ends, forward, inverse;
   logic [5:0] operation_q;
   logic [ROW_BITS-1:0] step_q;

@@ -14,6 +14,10 @@ module montgomery_product #(
 );
   localparam int ROUNDS = ringmill_pkg::montgomery_rounds(WIDTH, ROUND_BITS);
 
+  if (ROUND_BITS > ringmill_pkg::DSP_NARROW) begin : gen_refused
+    $error("a round must fit one DSP: at most 17 bits");
+  end
+
   logic [2*WIDTH-1:0] whole;
   multiplier #(.WIDTH(WIDTH)) u_whole (.clk_i, .a_i(x_i), .b_i(w_i), .product_o(whole));
 

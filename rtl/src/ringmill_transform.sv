@@ -59,6 +59,10 @@ module ringmill_transform #(
   localparam int ROW_BEATS = UNITS / 8;
   localparam logic [2:0] OK = 3'd0, BAD_MODE = 3'd1, BAD_DEGREE = 3'd2, BAD_COUNT = 3'd3, BAD_MODULUS = 3'd4, BUS_ERROR = 3'd5;
 
+  if (UNITS < 8 || MAX_LOG_N > 18) begin : gen_refused
+    $error("the kernel needs at least 8 units, and n of at most 2^18");
+  end
+
   // A pointer takes three words and a scalar two, as Vitis HLS lays them out.
   logic [32*32-1:0] arguments;
   logic [57:0] source, target, twiddle_table, status;
@@ -92,6 +96,7 @@ module ringmill_transform #(
   logic [15:0] limb_beats_q, count, beat_q, unanswered_q;
   logic [16:0] polys_left_q, limbs_left_q;
   logic [31:0] source_q, target_q, table_q, limb_q;
+  logic [33:0] rows_q;
   logic [57:0] first;
   logic [5:0] page_beat_q;
   logic [63:0] q_q;
@@ -127,7 +132,10 @@ module ringmill_transform #(
   end
 
   always_ff @(posedge ap_clk) begin
-    {state_q, entered_q} <= {state_d, state_d != state_q};
+    state_q <= state_d;
+    entered_q <= state_d != state_q;
+    // The arguments are written several cycles before the start.
+    rows_q <= polys[16:0] * limbs[16:0];
     if (beat_moves) {beat_q, page_beat_q} <= {beat_q + 16'd1, page_beat_q + 6'd1};
     if (state_d != state_q) beat_q <= '0;
     if (entered_q) page_beat_q <= first[5:0];
@@ -141,7 +149,7 @@ module ringmill_transform #(
       if (mode == '0) code_q <= OK;
       else if (mode > 4) code_q <= BAD_MODE;
       else if (mode > 2 || log_degree < MIN_LOG_N || log_degree > MAX_LOG_N) code_q <= BAD_DEGREE;
-      else code_q <= polys == '0 || polys > 65536 || limbs == '0 || limbs > 65536 ? BAD_COUNT : OK;
+      else code_q <= polys > 65536 || limbs > 65536 || rows_q == '0 || rows_q > 2 ** 20 ? BAD_COUNT : OK;
     end
     if (state_q == MODULUS && m_axi_gmem_rvalid) q_q <= m_axi_gmem_rdata[63:0];
     // The table's head is one beat, before the tile's twiddles.
@@ -153,7 +161,7 @@ module ringmill_transform #(
       {polys_left_q, limbs_left_q} <= {polys[16:0], limbs_left_q - 17'd1};
     end
 
-    if (state_q == COMPUTE && (q_q[63:WIDTH] != '0 || (core_done && core_error))) code_q <= BAD_MODULUS;
+    if (state_q == COMPUTE && code_q == OK && (q_q[63:WIDTH] != '0 || (core_done && core_error))) code_q <= BAD_MODULUS;
     if ((m_axi_gmem_rvalid && m_axi_gmem_rresp[1]) || (m_axi_gmem_bvalid && m_axi_gmem_bresp[1])) code_q <= BUS_ERROR;
     if (!ap_rst_n) begin
       state_q <= IDLE;

@@ -9,7 +9,7 @@ module tile #(
     input logic [WIDTH-1:0] q_i,
     input logic             inverse_i,
 
-    // As in row_memory. The words written come from the butterfly if computing, and else from outside.
+    // As in row_memory. The words written are computed, loaded, or have arrived from another tile.
     input  logic                  computing_i,
     input  logic                  read_half_i,
     input  logic [INDEX_BITS-1:0] read_index_i,
@@ -19,7 +19,9 @@ module tile #(
     input  logic                  write_half_i,
     input  logic [INDEX_BITS-1:0] write_index_i,
     input  logic                  write_adjacent_i,
-    input  logic [   2*WIDTH-1:0] pair_i,
+    input  logic                  loading_i,
+    input  logic [   2*WIDTH-1:0] loaded_i,
+    input  logic [   2*WIDTH-1:0] arrived_i,
 
     input logic                    load_twiddle_i,
     input logic [    INDEX_BITS:0] twiddle_index_i,
@@ -33,7 +35,7 @@ module tile #(
       .clk_i, .top_i(INDEX_BITS'(1) << (INDEX_BITS - 1)),
       .read_half_i, .read_row_i(read_index_i), .read_adjacent_i, .read_data_o(pair),
       .write_i({2{write_i}}), .write_half_i, .write_row_i(write_index_i), .write_adjacent_i,
-      .write_data_i(computing_i ? {y, x} : pair_i)
+      .write_data_i(computing_i ? {y, x} : loading_i ? loaded_i : arrived_i)
   );
 
   ram #(.WIDTH(TWIDDLE_BITS), .ADDRESS_BITS(INDEX_BITS + 1)) u_twiddles (

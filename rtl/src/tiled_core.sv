@@ -45,6 +45,10 @@ module tiled_core #(
   localparam int BUTTERFLY = ringmill_pkg::butterfly_latency(WIDTH, REDUCTION);
   localparam int LATENCY = 2 + BUTTERFLY;
 
+  if (LOG_SIDE < 2 || BUTTERFLY <= TILE_BITS) begin : gen_refused
+    $error("LOG_SIDE must be from 2 to the butterfly's latency");
+  end
+
   // Three phases: a pass, the transpose, a pass. Each is one run of the sequencer.
   logic [1:0] phase_q;
   logic supported, starts, running, finished, refused_q, transposing, on_rows, half_q, write, write_odd;
@@ -85,26 +89,24 @@ module tiled_core #(
   assign twiddle_index = busy_o ? {on_rows, on_rows && |(step & blocks), blocks | (step & (blocks - 1'b1))} : index_i;
 
   // In step {k, b} of the transpose, tiles t and t ^ k trade a pair, through one exchange for each bit of k.
-  logic [TILES*PAIR-1:0] arrived;
-
-  for (genvar level = 0; level < TILE_BITS; level++) begin : gen_exchanges
-    logic crossed;
-    logic [TILES*PAIR-1:0] pairs, pairs_q;
-
-    delay #(.WIDTH(1), .CYCLES(2 + level)) u_crossed (.clk_i, .data_i(step[level+1]), .data_o(crossed));
-    if (level == 0) begin : gen_first
-      assign pairs = words_o;
-    end else begin : gen_later
-      assign pairs = gen_exchanges[level-1].pairs_q;
-    end
-    for (genvar t = 0; t < TILES; t++) begin : gen_pairs
-      always_ff @(posedge clk_i) pairs_q[t*PAIR+:PAIR] <= crossed ? pairs[(t^2**level)*PAIR+:PAIR] : pairs[t*PAIR+:PAIR];
-    end
+  // Tile t's pair enters a level as lane `level * TILES + t`.
+  for (genvar lane = 0; lane < (TILE_BITS + 1) * TILES; lane++) begin : gen_lanes
+    logic [PAIR-1:0] pair;
   end
 
-  delay #(.WIDTH(TILES * PAIR), .CYCLES(BUTTERFLY - TILE_BITS)) u_padding (
-      .clk_i, .data_i(gen_exchanges[TILE_BITS-1].pairs_q), .data_o(arrived)
-  );
+  for (genvar level = 0; level < TILE_BITS; level++) begin : gen_levels
+    logic swap;
+    delay #(.WIDTH(1), .CYCLES(2 + level)) u_swap (.clk_i, .data_i(step[level+1]), .data_o(swap));
+
+    for (genvar i = 0; i < TILES / 2; i++) begin : gen_exchanges
+      localparam int A = level * TILES + i + i / 2 ** level * 2 ** level;
+      localparam int B = A + 2 ** level;
+      exchange #(.WIDTH(PAIR)) u_exchange (
+          .clk_i, .swap_i(swap), .a_i(gen_lanes[A].pair), .b_i(gen_lanes[B].pair),
+          .a_o(gen_lanes[A+TILES].pair), .b_o(gen_lanes[B+TILES].pair)
+      );
+    end
+  end
 
   logic computing;
   assign computing = busy_o && !transposing;
@@ -112,6 +114,11 @@ module tiled_core #(
   for (genvar t = 0; t < TILES; t++) begin : gen_tiles
     logic [TILE_BITS-1:0] sent_to, sent_from;
     logic [LOG_SIDE:0] read_index, write_index;
+    logic [PAIR-1:0] pair, arrived;
+
+    assign gen_lanes[t].pair = pair;
+    assign words_o[t*PAIR+:PAIR] = pair;
+    delay #(.WIDTH(PAIR), .CYCLES(BUTTERFLY - TILE_BITS)) u_padding (.clk_i, .data_i(gen_lanes[TILE_BITS*TILES+t].pair), .data_o(arrived));
 
     assign sent_to = TILE_BITS'(t) ^ read_step[LOG_SIDE-1:1];
     assign sent_from = TILE_BITS'(t) ^ write_step[LOG_SIDE-1:1];
@@ -134,12 +141,14 @@ module tiled_core #(
         .read_half_i(half_q ^ (busy_o && read_pass[0])),
         .read_index_i(read_index),
         .read_adjacent_i(!computing || inverse_i),
-        .pair_o(words_o[t*PAIR+:PAIR]),
+        .pair_o(pair),
         .write_i(write || (load_words_i && !busy_o)),
         .write_half_i(half_q ^ (busy_o && !write_odd)),
         .write_index_i(write_index),
         .write_adjacent_i(!computing || !inverse_i),
-        .pair_i(busy_o ? arrived[t*PAIR+:PAIR] : words_i[t*PAIR+:PAIR]),
+        .loading_i(!busy_o),
+        .loaded_i(words_i[t*PAIR+:PAIR]),
+        .arrived_i(arrived),
         .load_twiddle_i(load_twiddles_i && !busy_o),
         .twiddle_index_i(twiddle_index),
         .twiddle_i(twiddles_i[t*TWIDDLE_BITS+:TWIDDLE_BITS])

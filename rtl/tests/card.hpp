@@ -16,8 +16,8 @@ class Card {
     using Scalars = std::array<uint32_t, 10>;
 
     bool stalls = true;
-    // The memory answers every read with an error.
-    bool failing = false;
+    // The memory answers every read, or every write, with an error.
+    bool reads_fail = false, writes_fail = false;
 
     Card() { reset(); }
 
@@ -95,10 +95,11 @@ class Card {
             std::memcpy(&k.m_axi_gmem_rdata, reinterpret_cast<const void*>(reads.front().address), 64);
             k.m_axi_gmem_rvalid = 1;
             k.m_axi_gmem_rlast = reads.front().beats == 1;
-            k.m_axi_gmem_rresp = failing ? 2 : 0;
+            k.m_axi_gmem_rresp = reads_fail ? 2 : 0;
+            if (reads_fail) std::memset(&k.m_axi_gmem_rdata, 0, 64);
         }
         k.m_axi_gmem_bvalid |= answers > 0 && willing();
-        k.m_axi_gmem_bresp = 0;
+        k.m_axi_gmem_bresp = writes_fail ? 2 : 0;
         k.ap_clk = 0;
         k.eval();
 

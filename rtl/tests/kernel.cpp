@@ -12,17 +12,17 @@ struct alignas(64) Memory {
     Word status[8], source[N], target[N], table[8 + N];
 } memory;
 
-void start(Card& card, uint32_t mode, uint32_t log_n, uint32_t polys) {
+void start(Card& card, uint32_t mode, uint32_t log_n, uint32_t polys, uint32_t limbs = 1) {
     std::fill_n(memory.status, 8, 0);
     std::fill_n(memory.target, N, 0);
-    card.start({memory.source, memory.target, memory.table, memory.status}, {mode, log_n, polys, 1});
+    card.start({memory.source, memory.target, memory.table, memory.status}, {mode, log_n, polys, limbs});
 }
 
 // A refused run must leave its target alone.
-Word code_of(Card& card, uint32_t mode, uint32_t log_n, uint32_t polys) {
-    start(card, mode, log_n, polys);
+Word code_of(Card& card, uint32_t mode, uint32_t log_n, uint32_t polys, uint32_t limbs = 1) {
+    start(card, mode, log_n, polys, limbs);
     CHECK(card.wait(10000) > 0);
-    CHECK(memory.status[2] == OK || card.failing || Words(memory.target, memory.target + N) == Words(N));
+    CHECK(memory.status[2] == OK || card.writes_fail || Words(memory.target, memory.target + N) == Words(N));
     return memory.status[2];
 }
 
@@ -44,9 +44,12 @@ int main() {
     for (const uint32_t log_n : {0u, 9u, MAX_LOG_N + 1u, 32 + LOG_N, ~0u}) CHECK(code_of(card, 1, log_n, 1) == BAD_DEGREE);
     CHECK(code_of(card, 3, LOG_N, 1) == BAD_DEGREE && code_of(card, 5, LOG_N, 1) == BAD_MODE);
     CHECK(code_of(card, 1, LOG_N, 0) == BAD_COUNT && code_of(card, 1, LOG_N, 65537) == BAD_COUNT);
-    card.failing = true;
-    CHECK(code_of(card, 1, LOG_N, 1) == BUS_ERROR);
-    card.failing = false;
+    CHECK(code_of(card, 1, LOG_N, 2048, 1024) == BAD_COUNT);
+    for (bool* fail : {&card.reads_fail, &card.writes_fail}) {
+        *fail = true;
+        CHECK(code_of(card, 1, LOG_N, 1) == BUS_ERROR);
+        *fail = false;
+    }
     CHECK(works());
 
     // A reset at every stage of a run.
