@@ -40,7 +40,7 @@ proc argument {name is_pointer} {
         $name [llength $arguments] $is_pointer $offset $kind]
     incr offset [expr {$is_pointer ? 12 : 8}]
 }
-foreach name {source target table status} { argument $name 1 }
+foreach name {source target tables status} { argument $name 1 }
 foreach name {mode log_degree polys limbs} { argument $name 0 }
 foreach operand {source target table} {
     argument ${operand}_offset 0
