@@ -39,7 +39,7 @@ $(SIM)/%.o: src/%.cpp $(HEADERS)
 
 $(SIM)/testbench: $(KERNELS:%=$(SIM)/%.o)
 
-$(SIM)/%: tests/%.cpp tests/check.hpp $(HEADERS)
+$(SIM)/%: tests/%.cpp $(wildcard tests/*.hpp) $(HEADERS)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 $(SIM_FLAGS) $< $(filter %.o,$^) -o $@
 

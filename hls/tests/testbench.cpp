@@ -1,38 +1,20 @@
 // C simulation of the three kernels, against definitions in 128-bit integers.
 
 #include <algorithm>
-#include <random>
 #include <vector>
 
 #include "check.hpp"
 #include "config.hpp"
+#include "integers.hpp"
 
 using namespace ringmill;
 
 namespace {
 
-using Words = std::vector<Word>;
 using Memory = std::vector<Beat>;
-__extension__ using Double = unsigned __int128;
 
-// Primes that are 1 mod 2^19: the largest of 60 bits, and one of 23.
+// Primes that are 1 mod 2^19: one of 60 bits, and one of 23.
 constexpr Word PRIMES[2] = {0xffffffffe400001, 7340033};
-
-std::mt19937_64 generator(1);
-
-Word mul(Word a, Word b, Word q) { return Double{a} * b % q; }
-
-Word power(Word base, Word exponent, Word q) {
-    Word result = 1;
-    for (; exponent > 0; exponent /= 2, base = mul(base, base, q)) result = exponent % 2 ? mul(result, base, q) : result;
-    return result;
-}
-
-unsigned reversed(unsigned x, unsigned bits) {
-    unsigned result = 0;
-    for (unsigned bit = 0; bit < bits; bit++) result = 2 * result + (x >> bit & 1);
-    return result;
-}
 
 Memory to_memory(const Words& words) {
     Memory memory((words.size() + 7) / 8, Beat(0));
@@ -46,20 +28,13 @@ Words to_words(const Memory& memory) {
     return words;
 }
 
-// One limb for each modulus. A quarter of the words are the largest there are.
+// One limb for each modulus.
 Words random_limbs(const Words& moduli, unsigned n) {
     Words words;
     for (const Word q : moduli) {
-        for (unsigned i = 0; i < n; i++) words.push_back(generator() % 4 == 0 ? q - 1 : generator() % q);
+        for (const Word word : random_words(n, q)) words.push_back(word);
     }
     return words;
-}
-
-Word root_of_order(Word order, Word q) {
-    for (Word base = 2;; base++) {
-        const Word root = power(base, (q - 1) / order, q);
-        if (power(root, order / 2, q) == q - 1) return root;
-    }
 }
 
 void append_table(Words& table, unsigned log_n, Word q, bool inverse, const Words& described) {
@@ -106,10 +81,7 @@ void check_transform(unsigned log_n, unsigned polys, const Words& primes) {
             CHECK(words[-1] == 0 && (!inverse || std::equal(input.begin(), input.end(), words)));
             for (unsigned sample = 0; !inverse && sample < 24 * limbs; sample++) {
                 const unsigned limb = sample % limbs, position = generator() % n;
-                const Word q = primes[limb], point = power(root_of_order(2 * n, q), 2 * reversed(position, log_n) + 1, q);
-                Word value = 0;
-                for (unsigned i = n; i-- > 0;) value = (mul(value, point, q) + input[limb * n + i]) % q;
-                CHECK(words[limb * n + position] == value);
+                CHECK(words[limb * n + position] == spectrum_at(&input[limb * n], log_n, position, primes[limb]));
             }
         }
     }

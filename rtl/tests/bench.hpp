@@ -3,50 +3,19 @@
 
 #include <verilated.h>
 
-#include <cstdint>
-#include <random>
-#include <type_traits>
-#include <vector>
-
 #include "../../hls/tests/check.hpp"
-
-using Word = uint64_t;
-using Words = std::vector<Word>;
-__extension__ using Double = unsigned __int128;
-
-inline std::mt19937_64 generator(1);
-
-inline Word mul(Word a, Word b, Word q) { return Double{a} * b % q; }
-
-inline Word power(Word base, Word exponent, Word q) {
-    Word result = 1;
-    for (; exponent > 0; exponent /= 2, base = mul(base, base, q)) result = exponent % 2 ? mul(result, base, q) : result;
-    return result;
-}
-
-inline unsigned reversed(unsigned x, unsigned bits) {
-    unsigned result = 0;
-    for (unsigned bit = 0; bit < bits; bit++) result = 2 * result + (x >> bit & 1);
-    return result;
-}
-
-// A quarter of the words are the largest there is.
-inline Words random_words(unsigned n, Word q) {
-    Words words(n);
-    for (Word& word : words) word = generator() % 4 == 0 ? q - 1 : generator() % q;
-    return words;
-}
+#include "../../hls/tests/integers.hpp"
 
 // The negacyclic transform modulo the largest or the smallest prime below 2^bits that is 1 mod 2^log_order.
 struct Ring {
     unsigned log_n;
-    Word q, root = 0;
+    Word q, root;
 
     Ring(unsigned log_n, unsigned bits, unsigned log_order, bool largest) : log_n(log_n) {
         const Word step = Word{1} << std::max(log_order, log_n + 1);
         q = largest ? (Word{1} << bits) - step + 1 : step + 1;
         while (power(3, q - 1, q) != 1 || power(7, q - 1, q) != 1) q += largest ? -step : step;
-        for (Word base = 2; power(root, Word{1} << log_n, q) != q - 1; base++) root = power(base, (q - 1) >> (log_n + 1), q);
+        root = root_of_order(Word{2} << log_n, q);
     }
 
     Word twiddle(unsigned block, bool inverse) const {
@@ -72,10 +41,7 @@ struct Ring {
     void check_values(const Words& x, const Words& spectrum) const {
         for (unsigned sample = 0; sample < 16; sample++) {
             const unsigned position = generator() % x.size();
-            const Word point = power(root, 2 * reversed(position, log_n) + 1, q);
-            Word value = 0;
-            for (unsigned i = x.size(); i-- > 0;) value = (mul(value, point, q) + x[i]) % q;
-            CHECK(spectrum[position] == value);
+            CHECK(spectrum[position] == spectrum_at(x.data(), log_n, position, q));
         }
     }
 };
