@@ -18,6 +18,8 @@ mod operations;
 mod params;
 mod plaintext;
 mod sample;
+#[cfg(feature = "seal")]
+mod seal;
 mod stored;
 
 pub use batch::CiphertextBatch;

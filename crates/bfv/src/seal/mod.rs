@@ -1,0 +1,1 @@
+//! Microsoft SEAL 4's files.
