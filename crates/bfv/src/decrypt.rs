@@ -58,7 +58,7 @@ impl SecretKey {
         }
     }
 
-    /// `c₀ + c₁s + c₂s²` for each ciphertext, as coefficients.
+    /// `c₀ + c₁s + c₂s² + …` for each ciphertext, as coefficients.
     fn phase(&self, x: &Encrypted) -> Result<Buffer> {
         self.context.params().check_same(x.context.params(), "ciphertext")?;
         ensure!(
@@ -68,7 +68,7 @@ impl SecretKey {
              secret key: make them all from this one"
         );
         ensure!(
-            x.noise.budget() > 0,
+            !x.noise.known || x.noise.budget() > 0,
             NoiseExhausted,
             "the operations on this ciphertext have spent its noise budget, by its own estimate. {ADVICE}"
         );
@@ -170,7 +170,8 @@ fn check_noise(words: &[u64], estimate: Estimate) -> Result<()> {
     // Noise in a few coefficients may have wrapped unseen, so the estimate must vouch for it. The
     // rounding itself can be off by one.
     let measured = Magnitude::of((peak - 1).max(0) as u32).shifted(-(PLACES as i32));
-    let vouched = estimate.budget() > u32::from(estimate.depth) && measured <= estimate.ceiling();
+    let expected = estimate.budget() > u32::from(estimate.depth) && measured <= estimate.ceiling();
+    let vouched = if estimate.known { expected } else { measured == Magnitude::ZERO };
     ensure!(
         vouched || words.iter().filter(|word| 8 * size(word) >= peak).count() >= SPREAD,
         NoiseExhausted,

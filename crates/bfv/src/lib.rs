@@ -17,6 +17,8 @@ mod noise;
 mod operations;
 mod params;
 mod plaintext;
+#[cfg(feature = "seal")]
+mod raw;
 mod sample;
 #[cfg(feature = "seal")]
 mod seal;

@@ -72,8 +72,9 @@ macro_rules! operations {
                 }
 
                 /// The noise budget to expect, in bits, from the operations alone. It needs no key.
-                /// At 0, decryption refuses.
-                pub fn estimated_noise_budget(&self) -> u32 {
+                /// At 0, decryption refuses. It is `None` if this or an operand came from another
+                /// library, whose ciphertexts carry no estimate.
+                pub fn estimated_noise_budget(&self) -> Option<u32> {
                     self.0.estimated_budget()
                 }
 

@@ -127,7 +127,8 @@ impl Encrypted {
     pub(super) fn without_spent_primes(self) -> Result<Self> {
         let params = self.context.params();
         let free = |&level: &usize| {
-            params.level(level).key_switch.shifted(DROP_BITS) <= self.noise.deviation
+            self.noise.known
+                && params.level(level).key_switch.shifted(DROP_BITS) <= self.noise.deviation
         };
         match (1..self.level()).rev().take_while(free).last() {
             Some(level) => self.switch_to_level(level),
@@ -136,10 +137,10 @@ impl Encrypted {
     }
 
     /// The budget by the estimate. Noise, if there is any, is at least `1/Q`.
-    pub fn estimated_budget(&self) -> u32 {
+    pub fn estimated_budget(&self) -> Option<u32> {
         let params = self.context.params();
         let modulus = Magnitude::of(params.plain_modulus()) / params.level(self.level()).unit;
-        self.noise.budget().min(modulus.log2() as u32)
+        self.noise.known.then(|| self.noise.budget().min(modulus.log2() as u32))
     }
 
     /// One batch of all these single ciphertexts.

@@ -18,13 +18,16 @@ use crate::Context;
 use crate::noise::Estimate;
 use crate::sample::Seed;
 
+/// The most components of a ciphertext, as in SEAL.
+pub(crate) const MAX_COMPONENTS: usize = 16;
+
 /// Ciphertexts that agree in level, form and number of components.
 #[derive(Clone)]
 pub(crate) struct Encrypted {
     pub context: Context,
     /// `[component][ciphertext]` polynomials, on the evaluation device.
     pub buffer: Buffer,
-    /// 2, or 3 in a product that is not yet relinearized.
+    /// 2, or 3 in a product that is not yet relinearized. Another library may give more.
     pub components: usize,
     pub form: Form,
     /// The worst of the batch.
@@ -101,14 +104,10 @@ impl Encrypted {
 
 impl fmt::Debug for Encrypted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} × {} components, level {}, about {} bits of budget, {:?}",
-            self.count(),
-            self.components,
-            self.level(),
-            self.estimated_budget(),
-            self.context
-        )
+        write!(f, "{} × {} components, level {}, ", self.count(), self.components, self.level())?;
+        match self.estimated_budget() {
+            Some(bits) => write!(f, "about {bits} bits of budget, {:?}", self.context),
+            None => write!(f, "unknown noise, {:?}", self.context),
+        }
     }
 }

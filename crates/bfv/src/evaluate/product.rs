@@ -45,6 +45,13 @@ impl Encrypted {
         if self.components == 2 {
             return Ok(self.clone());
         }
+        ensure!(
+            self.components == 3,
+            InvalidArgument,
+            "a ciphertext of {} components cannot be relinearized or multiplied, for the key covers \
+             only s²: relinearize after each product in the library that made it",
+            self.components
+        );
         let plan = context.evaluation().key_switch(level)?;
         let noise = self.noise.with_independent(context.params().level(level).key_switch);
         let noise = noise.under(key.pairs.tag);

@@ -16,7 +16,7 @@ pub struct SecretKey {
     /// `s`, as a sampler writes it.
     pub(crate) ternary: Buffer,
     /// `s` modulo `PQ`, transformed.
-    pub(super) spectrum: Buffer,
+    pub(crate) spectrum: Buffer,
     pub(crate) tag: KeyTag,
 }
 

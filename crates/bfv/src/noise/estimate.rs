@@ -16,6 +16,8 @@ pub(crate) struct Estimate {
     pub depth: u16,
     /// The secret key under which the noise is this small.
     pub tag: KeyTag,
+    /// False once an operand came from another library. The two figures then mean nothing.
+    pub known: bool,
 }
 
 /// The size of a centred plaintext, as a factor of noise.
@@ -42,7 +44,9 @@ impl PlainNorm {
 }
 
 impl Estimate {
-    pub const ZERO: Self = Self { deviation: Magnitude::ZERO, depth: 0, tag: KeyTag::UNKNOWN };
+    pub const ZERO: Self =
+        Self { deviation: Magnitude::ZERO, depth: 0, tag: KeyTag::UNKNOWN, known: true };
+    pub const UNKNOWN: Self = Self { known: false, ..Self::ZERO };
 
     pub fn fresh(deviation: Magnitude) -> Self {
         Self { deviation, depth: 1, ..Self::ZERO }
@@ -69,6 +73,7 @@ impl Estimate {
             deviation: self.deviation.max(other.deviation),
             depth: self.depth.max(other.depth),
             tag: self.tag.and(other.tag),
+            known: self.known && other.known,
         }
     }
 

@@ -39,10 +39,12 @@ impl Sources {
         self.public_encryption() * Magnitude::ratio(111, 10)
     }
 
-    /// `r₀ + r₁s + r₂s²`, cut to `components` terms, with each `r` uniform in `[-1/2, 1/2]`.
+    /// `r₀ + r₁s + r₂s² + …`, to `components` terms, with each `r` uniform in `[-1/2, 1/2]`.
     pub fn rounding(self, components: usize) -> Magnitude {
-        let terms = [Magnitude::ONE, self.weight(), self.weight().squared().shifted(1)];
-        (terms.into_iter().take(components).sum::<Magnitude>() / Magnitude::of(12u8)).sqrt()
+        // The mean square of a coefficient of `s^k` is `k!·weight^k / n`.
+        let factorial = |k: u32| (1..=k).map(Magnitude::of).product::<Magnitude>();
+        let terms = (0..components as u32).map(|k| self.weight().pow(k) * factorial(k));
+        (terms.sum::<Magnitude>() / Magnitude::of(12u8)).sqrt()
     }
 
     /// The factor `t·(c₀ + c₁s)/Q`, by which a product multiplies the other operand's noise.

@@ -9,7 +9,7 @@ use super::Body;
 use super::body::{Reader, Writer, malformed, packed_len, require};
 use super::frame::{CHECKSUM_LEN, HEADER_LEN, Kind};
 use crate::context::Side;
-use crate::evaluate::Encrypted;
+use crate::evaluate::{Encrypted, MAX_COMPONENTS};
 use crate::keys::{KeyTag, Pairs};
 use crate::noise::{Estimate, Magnitude};
 use crate::sample::SMALL_MODULUS;
@@ -22,6 +22,29 @@ use crate::{
 const CIPHERTEXT_FIELDS: u64 = 18;
 
 const TAG_LEN: usize = 8;
+
+/// The exponent, mantissa and depth that stand for unknown noise.
+const UNKNOWN_NOISE: ((i32, u32), u16) = ((i32::MAX, 0), 0);
+
+pub(super) fn write_estimate(out: &mut Writer, noise: Estimate) {
+    let ((exponent, mantissa), depth) =
+        if noise.known { (noise.deviation.to_parts(), noise.depth) } else { UNKNOWN_NOISE };
+    out.bytes(exponent.to_le_bytes());
+    out.bytes(mantissa.to_le_bytes());
+    out.bytes(depth.to_le_bytes());
+}
+
+/// All of an estimate but its tag.
+pub(super) fn read_estimate(input: &mut Reader<'_>) -> Result<Estimate> {
+    let fields @ ((exponent, mantissa), depth) =
+        ((input.u32()? as i32, input.u32()?), input.u16()?);
+    if fields == UNKNOWN_NOISE {
+        return Ok(Estimate::UNKNOWN);
+    }
+    let deviation = Magnitude::from_parts(exponent, mantissa);
+    let deviation = deviation.ok_or_else(|| malformed("the estimate of noise is no number"))?;
+    Ok(Estimate { deviation, depth, ..Estimate::ZERO })
+}
 
 fn poly_len(degree: usize, primes: &[u64]) -> u64 {
     primes.iter().map(|&prime| packed_len(degree, prime) as u64).sum()
@@ -231,13 +254,10 @@ impl Body for Plaintext {
 
 impl Encrypted {
     fn write(&self, out: &mut Writer) -> Result<()> {
-        let (exponent, mantissa) = self.noise.deviation.to_parts();
         out.bytes((self.count() as u32).to_le_bytes());
         out.bytes([self.components as u8, u8::from(self.form == Form::Eval)]);
         out.bytes((self.level() as u16).to_le_bytes());
-        out.bytes(exponent.to_le_bytes());
-        out.bytes(mantissa.to_le_bytes());
-        out.bytes(self.noise.depth.to_le_bytes());
+        write_estimate(out, self.noise);
         let side = self.context.evaluation();
         let polys = Pairs { buffer: self.buffer.clone(), seed: self.seed, tag: self.noise.tag };
         write_polys(out, side, &side.ring(self.level()), &polys)
@@ -247,11 +267,10 @@ impl Encrypted {
         let (count, components) = (input.u32()?, input.u8()?);
         let form = if input.flag()? { Form::Eval } else { Form::Coeff };
         let level = usize::from(input.u16()?);
-        let deviation = Magnitude::from_parts(input.u32()? as i32, input.u32()?);
-        let deviation = deviation.ok_or_else(|| malformed("the estimate of noise is no number"))?;
-        let depth = input.u16()?;
+        let noise = read_estimate(input)?;
         require((1..=max_count).contains(&count), "the number of ciphertexts is out of range")?;
-        require((2..=3).contains(&components), "a ciphertext has neither 2 nor 3 components")?;
+        let in_range = (2..=MAX_COMPONENTS).contains(&components.into());
+        require(in_range, "the number of components is out of range")?;
         require((1..=context.params().top()).contains(&level), "the level is out of range")?;
 
         let (side, polys) = (context.evaluation(), u64::from(count) * u64::from(components));
@@ -263,7 +282,7 @@ impl Encrypted {
             buffer,
             components: components.into(),
             form,
-            noise: Estimate { deviation, depth, tag },
+            noise: Estimate { tag, ..noise },
             seed,
         })
     }
@@ -279,7 +298,7 @@ macro_rules! encrypted_body {
             }
 
             fn max_len(params: &Params) -> u64 {
-                CIPHERTEXT_FIELDS + u64::from($max_count) * polys_len(params, 3, false)
+                CIPHERTEXT_FIELDS + u64::from($max_count) * polys_len(params, MAX_COMPONENTS, false)
             }
 
             fn write(&self, out: &mut Writer) -> Result<()> {

@@ -140,7 +140,7 @@ proptest! {
             machine.run(step)?;
             let (x, expected) = &machine.registers[step.target];
             let decrypts = machine.party.right_or_refused(x, expected);
-            prop_assert!(decrypts || x.estimated_noise_budget() < 40, "{step:?} gave {x:?}");
+            prop_assert!(decrypts || x.estimated_noise_budget() < Some(40), "{step:?} gave {x:?}");
         }
     }
 }

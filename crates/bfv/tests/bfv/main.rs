@@ -4,6 +4,7 @@ mod circuits;
 mod clear;
 mod conversion;
 mod devices;
+mod foreign;
 mod noise;
 mod operations;
 mod party;

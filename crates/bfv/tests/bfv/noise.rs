@@ -121,7 +121,7 @@ fn a_sum_of_all_slots_is_never_wrong_at_the_limit() -> Result<()> {
         y = y.sum_slots(&party.sk.power_of_two_keys()?)?;
         b = b.constant(b.words[0] as i64).scale(1024);
         party.assert_holds(&y, &b);
-        while y.estimated_noise_budget() > 0 {
+        while y.estimated_noise_budget() > Some(0) {
             (y, b) = (y.add(&y)?, b.add(&b));
             party.right_or_refused(&y, &b);
         }
@@ -135,12 +135,13 @@ fn the_estimate_follows_the_measured_budget_to_the_end() -> Result<()> {
     let (plain, keys) = (party.encode(&party.random(2))?, party.sk.rotation_keys(&[1])?);
     let mut x = party.encrypt(&party.random(1))?;
     let mut rounds = 0;
-    while x.estimated_noise_budget() > 0 {
+    while x.estimated_noise_budget() > Some(0) {
         let last = x.switch_to_level(1)?;
         for y in
             [&x, &last, &x.rotate_rows(1, &keys)?, &x.mul_plain(&plain)?, &x.mul_without_relin(&x)?]
         {
-            let (estimated, measured) = (y.estimated_noise_budget(), party.sk.noise_budget(y)?);
+            let (estimated, measured) =
+                (y.estimated_noise_budget().unwrap(), party.sk.noise_budget(y)?);
             assert!(estimated <= measured + 2 && measured <= estimated + 5, "{measured} in {y:?}");
             assert_eq!(measured > 0, party.sk.decrypt(y).is_ok());
         }

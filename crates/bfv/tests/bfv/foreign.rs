@@ -1,0 +1,66 @@
+//! Ciphertexts as other libraries make them: with unknown noise, or many components.
+
+use ringmill_bfv::{Ciphertext, CiphertextBatch};
+use ringmill_ntt_core::{ErrorKind, Result};
+
+use crate::party::{Party, assert_refused, toy};
+use crate::stored::edited;
+
+/// The same words, with the stored form's mark of unknown noise.
+pub fn with_unknown_noise(x: &Ciphertext) -> Result<Ciphertext> {
+    let mark = [255, 255, 255, 127, 0, 0, 0, 0, 0, 0];
+    let bytes = edited(&x.to_bytes()?, |body| body[8..18].copy_from_slice(&mark));
+    Ciphertext::from_bytes(x.context(), &bytes)
+}
+
+#[test]
+fn unknown_noise_spreads_is_stored_and_drops_no_prime() -> Result<()> {
+    let party = Party::new(toy(65537).depth(4))?;
+    let (a, keys) = (party.random(1), party.sk.rotation_keys(&[1])?);
+    let (plain, known) = (party.encode(&a)?, party.encrypt(&a)?);
+    let unknown = with_unknown_noise(&known)?;
+    for result in [
+        known.add(&unknown)?,
+        known.mul(&unknown, &party.rk)?,
+        unknown.mul_plain(&plain)?.add_plain(&plain)?.rotate_rows(1, &keys)?.switch_to_level(1)?,
+        Ciphertext::dot_plain(&[&known, &unknown], &[&plain, &plain])?,
+        CiphertextBatch::new(&[&known, &unknown])?.get(0)?,
+    ] {
+        let reloaded = Ciphertext::from_bytes(&party.ctx, &result.to_bytes()?)?;
+        assert_eq!(reloaded.estimated_noise_budget(), None);
+        assert!(party.sk.noise_budget(&reloaded)? > 0);
+    }
+
+    assert!(known.pow(16, &party.rk)?.level() < known.level());
+    let (mut x, mut b, mut right) = (unknown, a, 0);
+    for _ in 0..10 {
+        (x, b) = (x.square(&party.rk)?, b.mul(&b));
+        assert_eq!(x.level(), known.level());
+        right += usize::from(party.right_or_refused(&x, &b));
+    }
+    assert!((4..10).contains(&right), "{right}");
+    Ok(())
+}
+
+#[test]
+fn sixteen_components_are_added_switched_stored_and_decrypted() -> Result<()> {
+    let party = Party::new(toy(17).prime_bits(&[50; 5]))?;
+    let a = party.random(1);
+    let x = with_unknown_noise(&party.encrypt(&a)?)?;
+    // A ciphertext of zero, times s^14, is one too.
+    let zero = party.encrypt(&a.scale(0))?.to_bytes()?;
+    let shifted = |components: u8| {
+        let bytes = edited(&zero, |body| {
+            body[4] = components;
+            body.splice(19..19, vec![0; usize::from(components - 2) * 5 * 128 * 50]);
+        });
+        with_unknown_noise(&Ciphertext::from_bytes(&party.ctx, &bytes)?)
+    };
+    let sum = x.add(&shifted(16)?)?.sub(&shifted(4)?)?.add(&x)?;
+    for y in [sum.switch_to_level(4)?, sum.clone()] {
+        party.assert_holds(&Ciphertext::from_bytes(&party.ctx, &y.to_bytes()?)?, &a.scale(2));
+    }
+    assert_refused(sum.mul(&x, &party.rk), ErrorKind::InvalidArgument, "16 components");
+    assert_refused(shifted(17), ErrorKind::InvalidData, "fault");
+    Ok(())
+}
