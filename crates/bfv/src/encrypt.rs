@@ -60,8 +60,10 @@ impl PublicKey {
 
         side.convert(LIFT, lifted.view_mut()?, masks.view(), None)?;
         device.forward(&ring, lifted.view_mut()?, None)?;
+        let special = self.context.params().special_primes().len();
+        let pair = self.pair.buffer.view().limbs(special..special + level);
         (0..2).try_for_each(|component| {
-            let (out, key) = (out.view_mut()?, self.pair.buffer.view().part(component, 1));
+            let (out, key) = (out.view_mut()?, pair.part(component, 1));
             device.multiply_accumulate(&ring, out.part(component, count), Some(lifted.view()), key)
         })
     }
@@ -78,16 +80,19 @@ impl SecretKey {
         fresh(&self.context, &pair, noise).map(Ciphertext)
     }
 
-    /// `(round(Q·m/t) + e − a·s, a)`, where no plaintext stands for zero.
+    /// `(round(Q·m/t) + e − a·s, a)`, where no plaintext stands for zero modulo `PQ`.
     pub(crate) fn encrypt_symmetric(&self, plain: Option<&Plaintext>) -> Result<Pairs> {
         let (side, level) = (self.context.secret(), self.context.params().top());
-        let (device, ring) = (side.device(), side.ring(level));
+        let (special, device) = (plain.is_none(), side.device());
+        let ring = if special { side.key_ring() } else { side.ring(level) };
+        let (limbs, s) =
+            (ring.limbs(), if special { self.spectrum.view() } else { self.at(level) });
         let mut sampler = self.context.sampler()?;
         let seed = sampler.seed();
         let error = side.secret_rows(1, |words| sampler.error(words))?;
 
-        let (mut sum, mut term) = (side.secret_buffer(1, level)?, side.secret_buffer(1, level)?);
-        side.convert(LIFT, sum.view_mut()?, error.view(), None)?;
+        let (mut sum, mut term) = (side.secret_buffer(1, limbs)?, side.secret_buffer(1, limbs)?);
+        side.convert(Conversion::Sample { special }, sum.view_mut()?, error.view(), None)?;
         if let Some(plain) = plain {
             let message = upload(&self.context, std::slice::from_ref(plain))?;
             let scale = Conversion::Scale { level };
@@ -96,9 +101,9 @@ impl SecretKey {
         }
         device.forward(&ring, sum.view_mut()?, None)?;
 
-        let mut buffer = side.buffer(2, level)?;
+        let mut buffer = side.buffer(2, limbs)?;
         side.expand(&seed, &ring, &mut buffer, 1)?;
-        device.multiply(&ring, term.view_mut()?, Some(buffer.view().part(1, 1)), self.at(level))?;
+        device.multiply(&ring, term.view_mut()?, Some(buffer.view().part(1, 1)), s)?;
         device.subtract(&ring, buffer.view_mut()?.part(0, 1), Some(sum.view()), term.view())?;
         Ok(Pairs { buffer, seed: Some(seed), tag: self.tag })
     }

@@ -119,9 +119,9 @@ impl SecretKey {
 }
 
 impl PublicKey {
-    /// From `(e − a·s, a)` modulo `Q`, transformed.
+    /// From `(e − a·s, a)` modulo `PQ`, transformed, with the special primes first.
     pub(crate) fn from_words(context: &Context, words: &[u64]) -> Result<Self> {
-        let ring = context.secret().ring(context.params().top());
+        let ring = context.secret().key_ring();
         Ok(Self { context: context.clone(), pair: pairs(upload(&ring, 2, words)?) })
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct Pairs {
 #[derive(Clone)]
 pub struct PublicKey {
     pub(crate) context: Context,
-    /// `(e − a·s, a)` modulo `Q`, beside the secrets.
+    /// `(e − a·s, a)` modulo `PQ`, beside the secrets. Only SEAL encrypts with the special primes.
     pub(crate) pair: Pairs,
 }
 

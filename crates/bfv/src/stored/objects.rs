@@ -66,7 +66,7 @@ impl Params {
         let bodies = [
             ("ciphertext", CIPHERTEXT_FIELDS + polys_len(self, 2, false)),
             ("ciphertext by secret key", CIPHERTEXT_FIELDS + seeded(1, false)),
-            ("public key", seeded(1, false)),
+            ("public key", seeded(1, true)),
             ("relinearization key", switching),
             ("one rotation key", 8 + switching),
         ];
@@ -164,17 +164,17 @@ impl Body for PublicKey {
     }
 
     fn max_len(params: &Params) -> u64 {
-        polys_len(params, 2, false)
+        polys_len(params, 2, true)
     }
 
     fn write(&self, out: &mut Writer) -> Result<()> {
         let side = self.context.secret();
-        write_polys(out, side, &side.ring(self.params().top()), &self.pair)
+        write_polys(out, side, &side.key_ring(), &self.pair)
     }
 
     fn read(context: &Context, input: &mut Reader<'_>) -> Result<Self> {
         let side = context.secret();
-        let pair = read_polys(input, side, &side.ring(context.params().top()), 2)?;
+        let pair = read_polys(input, side, &side.key_ring(), 2)?;
         Ok(Self { context: context.clone(), pair })
     }
 }

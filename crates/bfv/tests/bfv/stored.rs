@@ -126,7 +126,7 @@ fn words_are_packed_and_uniform_halves_are_seeds() -> Result<()> {
         party.sk.rotation_keys(&[1])?.to_bytes()?,
     ]
     .map(|bytes| bytes.len() as u64);
-    let bits_a_coefficient = [2 * 64, 64, 64, 4 * 83, 4 * 83];
+    let bits_a_coefficient = [2 * 64, 64, 83, 4 * 83, 4 * 83];
     for (index, (name, predicted)) in party.params().stored_sizes().into_iter().enumerate() {
         assert_eq!(lens[index], predicted, "{name}");
         assert!((0..100).contains(&(lens[index] - 128 * bits_a_coefficient[index])), "{name}");
