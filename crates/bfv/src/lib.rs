@@ -5,6 +5,7 @@
 //! - A [`SecretKey`] makes a [`PublicKey`], a [`RelinKey`] and [`RotationKeys`], and decrypts.
 //! - [`Ciphertext`] and [`CiphertextBatch`] hold all of evaluation.
 //! - Each of these has a stored form: `to_bytes` and `from_bytes`, `write_to` and `read_from`.
+//! - With the feature `seal`, `to_seal` and `from_seal` exchange them with Microsoft SEAL 4.
 
 mod batch;
 mod ciphertext;
@@ -30,5 +31,7 @@ pub use context::{Context, ContextBuilder};
 pub use keys::{PublicKey, RelinKey, RotationKeys, SecretKey};
 pub use params::{Params, ParamsBuilder, Security};
 pub use plaintext::{PlainFactor, Plaintext, PreparedPlaintext};
+#[cfg(feature = "seal")]
+pub use seal::{SealCompression, SealFormat};
 #[cfg(feature = "serde")]
 pub use stored::Stored;

@@ -3,10 +3,6 @@
 //! Words are laid out `[polynomial][prime][n]`, each below its prime. Whatever is built here goes
 //! with any secret key, and a ciphertext's noise is unknown.
 
-#![allow(dead_code, reason = "a format need not use every conversion")]
-
-use std::collections::BTreeMap;
-
 use ringmill_ntt_core::arithmetic::Modulus;
 use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::memory::Buffer;
@@ -19,7 +15,7 @@ use crate::noise::Estimate;
 use crate::sample::SMALL_MODULUS;
 use crate::{Ciphertext, Context, Plaintext, PublicKey, RelinKey, RotationKeys, SecretKey};
 
-fn upload(ring: &RingPlan, polys: usize, words: &[u64]) -> Result<Buffer> {
+pub(crate) fn upload(ring: &RingPlan, polys: usize, words: &[u64]) -> Result<Buffer> {
     let (limbs, degree, primes) = (ring.limbs(), ring.degree(), ring.primes());
     ensure!(
         words.len() == polys * limbs * degree,
@@ -154,27 +150,22 @@ fn turned(context: &Context, key: &Buffer, element: usize) -> Result<Buffer> {
     Ok(image)
 }
 
+/// One key at a time, since a set can take gigabytes. Each is laid out as a [`RelinKey`], and
+/// switches from `s(x^element)` to `s`: the usual convention, and one automorphism away from ours.
 impl RotationKeys {
-    /// From keys laid out as a [`RelinKey`]'s, where that for `g` switches from `s(x^g)` to `s`.
-    /// That is the usual convention, and one automorphism away from ours. A key for 1 is dropped.
-    pub(crate) fn from_words(context: &Context, words: &BTreeMap<usize, Vec<u64>>) -> Result<Self> {
+    pub(crate) fn key_from_words(
+        context: &Context,
+        element: usize,
+        words: &[u64],
+    ) -> Result<Pairs> {
+        context.params().check_element(element)?;
         let degree = context.params().degree() as u64;
-        let (order, mut keys) = (Modulus::new(2 * degree)?, BTreeMap::new());
-        for (&element, words) in words.iter().filter(|&(&element, _)| element != 1) {
-            context.params().check_element(element)?;
-            let inverse = order.pow(element as u64, degree - 1) as usize;
-            keys.insert(
-                element,
-                pairs(turned(context, &upload_switching(context, words)?, inverse)?),
-            );
-        }
-        Ok(Self::new(context, keys))
+        let inverse = Modulus::new(2 * degree)?.pow(element as u64, degree - 1) as usize;
+        turned(context, &upload_switching(context, words)?, inverse).map(pairs)
     }
 
-    pub(crate) fn to_words(&self) -> Result<BTreeMap<usize, Vec<u64>>> {
-        let usual = |(&element, key): (&usize, &Pairs)| {
-            Ok((element, download(&turned(&self.context, &key.buffer, element)?)?))
-        };
-        self.keys.iter().map(usual).collect()
+    pub(crate) fn key_to_words(&self, element: usize) -> Result<Option<Vec<u64>>> {
+        let usual = |key: &Pairs| download(&turned(&self.context, &key.buffer, element)?);
+        self.keys.get(&element).map(usual).transpose()
     }
 }

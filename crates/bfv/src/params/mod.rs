@@ -30,6 +30,8 @@ struct Checked {
     /// The base that products are extended to.
     auxiliary: Vec<u64>,
     levels: Vec<Level>,
+    #[cfg(feature = "seal")]
+    seal_minor: std::sync::OnceLock<u8>,
 }
 
 impl Params {
@@ -42,7 +44,20 @@ impl Params {
         moduli.check()?;
         security.check(moduli.degree, moduli.total_bits())?;
         let (auxiliary, levels) = moduli.levels()?;
-        Ok(Self(Arc::new(Checked { moduli, security, auxiliary, levels })))
+        Ok(Self(Arc::new(Checked {
+            moduli,
+            security,
+            auxiliary,
+            levels,
+            #[cfg(feature = "seal")]
+            seal_minor: Default::default(),
+        })))
+    }
+
+    /// The minor version of the SEAL file that these were read from.
+    #[cfg(feature = "seal")]
+    pub(crate) fn seal_minor(&self) -> &std::sync::OnceLock<u8> {
+        &self.0.seal_minor
     }
 
     /// `n`: the number of coefficients, and of slots if there are any.

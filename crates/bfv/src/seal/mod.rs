@@ -1,1 +1,83 @@
-//! Microsoft SEAL 4's files.
+//! Microsoft SEAL 4's files. `docs/seal.md` is the manual.
+//!
+//! - `format`: the choices in writing a file.
+//! - `frame`: the header around every object, and compression.
+//! - `fields`: the numbers and arrays inside it.
+//! - `seed`: the uniform polynomial that a seed stands for.
+//! - `params`, `data` and `keys`: the objects.
+
+mod data;
+mod fields;
+mod format;
+mod frame;
+mod keys;
+mod params;
+mod seed;
+
+use ringmill_ntt_core::Result;
+
+use fields::{Kind, Reader, Writer};
+pub use format::{SealCompression, SealFormat};
+
+use crate::{Ciphertext, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys, SecretKey};
+
+/// An object that SEAL loads into a context.
+trait Object: Sized {
+    const KIND: Kind;
+
+    fn params(&self) -> &Params;
+
+    /// No sound file of `file_len` bytes has a longer body.
+    fn max_len(params: &Params, file_len: usize) -> usize;
+
+    fn read(context: &Context, input: &mut Reader<'_>) -> Result<Self>;
+
+    fn write(&self, out: &mut Writer) -> Result<()>;
+}
+
+macro_rules! files {
+    ($($(#[$doc:meta])* $Type:ident,)*) => {$(
+        impl $Type {
+            /// Reads what SEAL 4's `save` wrote, compressed or not.
+            ///
+            $(#[$doc])*
+            ///
+            /// # Errors
+            /// If the bytes are visibly damaged, or are of another type, scheme, major version or
+            /// set of parameters.
+            pub fn from_seal(context: &Context, bytes: &[u8]) -> Result<Self> {
+                let body = frame::open(bytes, Self::max_len(context.params(), bytes.len()))?;
+                body.read(<Self as Object>::KIND, |input| <Self as Object>::read(context, input))
+            }
+
+            /// What SEAL 4's `load` reads, uncompressed.
+            ///
+            /// # Errors
+            /// If SEAL could not use it. The message says what to change.
+            pub fn to_seal(&self) -> Result<Vec<u8>> {
+                self.to_seal_with(SealFormat::new())
+            }
+
+            /// As [`to_seal`](Self::to_seal), with a choice of compression and version.
+            pub fn to_seal_with(&self, format: SealFormat) -> Result<Vec<u8>> {
+                frame::close(Object::params(self), format, |out| Object::write(self, out))
+            }
+        }
+    )*};
+}
+
+files! {
+    /// The key carries no tag, so nothing but their noise tells its ciphertexts from others.
+    SecretKey,
+    /// The key may be seeded.
+    PublicKey,
+    /// SEAL calls the type `RelinKeys`. The key may be seeded.
+    RelinKey,
+    /// SEAL calls the type `GaloisKeys`. The keys may be seeded.
+    RotationKeys,
+    /// The plaintext may be in NTT form.
+    Plaintext,
+    /// The ciphertext may be of any level and size, seeded, or in NTT form. Its noise is unknown:
+    /// no product drops its primes, and decryption has only the measured noise to go by.
+    Ciphertext,
+}
