@@ -6,7 +6,6 @@
 //! - `pointer`: the checks on what C passes.
 
 #![expect(unsafe_code, reason = "the whole crate is a foreign interface")]
-#![expect(clippy::missing_safety_doc, reason = "the header states one contract for all pointers")]
 
 mod plan;
 mod pointer;
