@@ -170,7 +170,7 @@ fn check_noise(words: &[u64], estimate: Estimate) -> Result<()> {
     // Noise in a few coefficients may have wrapped unseen, so the estimate must vouch for it. The
     // rounding itself can be off by one.
     let measured = Magnitude::of((peak - 1).max(0) as u32).shifted(-(PLACES as i32));
-    let expected = estimate.budget() > u32::from(estimate.depth) && measured <= estimate.ceiling();
+    let expected = estimate.is_sure() && measured <= estimate.ceiling();
     let vouched = if estimate.known { expected } else { measured == Magnitude::ZERO };
     ensure!(
         vouched || words.iter().filter(|word| 8 * size(word) >= peak).count() >= SPREAD,

@@ -18,7 +18,7 @@ impl PublicKey {
     /// # Errors
     /// If it is from other parameters.
     pub fn encrypt(&self, plain: &Plaintext) -> Result<Ciphertext> {
-        self.encrypt_all(std::slice::from_ref(plain)).map(Ciphertext)
+        self.encrypt_all(std::slice::from_ref(plain), 0).map(Ciphertext)
     }
 
     /// Encrypts each plaintext, with randomness of its own.
@@ -27,10 +27,15 @@ impl PublicKey {
     /// If there is none, or one is from other parameters.
     pub fn encrypt_batch(&self, plains: &[Plaintext]) -> Result<CiphertextBatch> {
         ensure!(!plains.is_empty(), InvalidLength, "a batch cannot be empty: give it a plaintext");
-        self.encrypt_all(plains).map(CiphertextBatch)
+        self.encrypt_all(plains, 0).map(CiphertextBatch)
     }
 
-    fn encrypt_all(&self, plains: &[Plaintext]) -> Result<Encrypted> {
+    /// Encryptions of zero, with `flood_bits` bits of uniform error that their estimate leaves out.
+    pub(crate) fn encrypt_zeros(&self, count: usize, flood_bits: u32) -> Result<Encrypted> {
+        self.encrypt_all(&vec![self.context.encode_coeffs(&[0])?; count], flood_bits)
+    }
+
+    fn encrypt_all(&self, plains: &[Plaintext], flood_bits: u32) -> Result<Encrypted> {
         let (context, side) = (&self.context, self.context.secret());
         let mut out = side.buffer(2 * plains.len(), context.params().top())?;
         if let Err(error) = self.encrypt_into(&mut out, plains) {
@@ -38,8 +43,37 @@ impl PublicKey {
             let _ = out.view_mut().and_then(|view| side.device().zero(view));
             return Err(error);
         }
+        if flood_bits > 0 {
+            let (flood, ring) =
+                (self.flood(plains.len(), flood_bits)?, side.ring(out.layout().limbs));
+            side.device().add(&ring, out.view_mut()?.part(0, plains.len()), None, flood.view())?;
+        }
         let pairs = Pairs { buffer: out, seed: None, tag: self.pair.tag };
         fresh(context, &pairs, context.params().sources().public_encryption())
+    }
+
+    /// Transformed polynomials whose coefficients are uniform over `2^bits` integers around 0.
+    fn flood(&self, count: usize, bits: u32) -> Result<Buffer> {
+        const DIGIT_BITS: u32 = 28;
+        let (side, level) = (self.context.secret(), self.context.params().top());
+        let mut sampler = self.context.sampler()?;
+        let (mut sum, mut next) =
+            (side.secret_buffer(count, level)?, side.secret_buffer(count, level)?);
+        side.device().zero(sum.view_mut()?)?;
+        // The short digit goes first, so that whole ones keep the range centred.
+        for done in (0..bits).step_by(DIGIT_BITS as usize).rev() {
+            let bits = DIGIT_BITS.min(bits - done);
+            let digits = side.secret_rows(count, |words| sampler.digits(bits, words))?;
+            side.convert(
+                Conversion::Append { bits },
+                next.view_mut()?,
+                digits.view(),
+                Some(sum.view()),
+            )?;
+            std::mem::swap(&mut sum, &mut next);
+        }
+        side.device().forward(&side.ring(level), sum.view_mut()?, None)?;
+        Ok(sum)
     }
 
     /// `(round(Q·m/t) + e₀, e₁) + u·(b, a)`.

@@ -4,8 +4,10 @@
 //! - The context encodes integers as a [`Plaintext`].
 //! - A [`SecretKey`] makes a [`PublicKey`], a [`RelinKey`] and [`RotationKeys`], and decrypts.
 //! - [`Ciphertext`] and [`CiphertextBatch`] hold all of evaluation.
-//! - Each of these has a stored form: `to_bytes` and `from_bytes`, `write_to` and `read_from`.
-//! - With the feature `seal`, `to_seal` and `from_seal` exchange them with Microsoft SEAL 4.
+//! - A [`Reply`] is the smallest form of a result, and a [`Database`] answers a private [`Lookup`].
+//! - Each of these but the last has a stored form: `to_bytes` and `from_bytes`, `write_to` and `read_from`.
+//! - A [`Matrix`] multiplies encrypted vectors, and each [`Step`] tells the planner of one such block.
+//! - With the feature `seal`, `to_seal` and `from_seal` exchange parameters, keys and texts with Microsoft SEAL 4.
 
 mod batch;
 mod ciphertext;
@@ -14,12 +16,15 @@ mod decrypt;
 mod encrypt;
 mod evaluate;
 mod keys;
+mod lookup;
+mod matrix;
 mod noise;
 mod operations;
 mod params;
 mod plaintext;
 #[cfg(feature = "seal")]
 mod raw;
+mod reply;
 mod sample;
 #[cfg(feature = "seal")]
 mod seal;
@@ -29,8 +34,11 @@ pub use batch::CiphertextBatch;
 pub use ciphertext::Ciphertext;
 pub use context::{Context, ContextBuilder};
 pub use keys::{PublicKey, RelinKey, RotationKeys, SecretKey};
-pub use params::{Params, ParamsBuilder, Security};
+pub use lookup::{Database, Lookup};
+pub use matrix::Matrix;
+pub use params::{Params, ParamsBuilder, Security, Step};
 pub use plaintext::{PlainFactor, Plaintext, PreparedPlaintext};
+pub use reply::Reply;
 #[cfg(feature = "seal")]
 pub use seal::{SealCompression, SealFormat};
 #[cfg(feature = "serde")]

@@ -49,7 +49,7 @@ macro_rules! operations {
 
             use $crate::evaluate::{Encrypted, Sign};
             use $crate::operations::{in_place, replacing};
-            use $crate::{Context, PlainFactor, Plaintext, RelinKey, RotationKeys};
+            use $crate::{Context, PlainFactor, Plaintext, PublicKey, RelinKey, Reply, RotationKeys};
 
             fn inner(items: &[impl Borrow<$Type>]) -> Vec<&Encrypted> {
                 items.iter().map(|item| &item.borrow().0).collect()
@@ -136,6 +136,19 @@ macro_rules! operations {
                     /// Switches the modulus to its first `level` primes. The result is smaller and
                     /// faster, and its budget is at most what those primes can hold.
                     fn switch_to_level / switch_to_level_assign(level: usize) = |x| x.switch_to_level(level);
+                    /// `Σ coefficients[i] · selfⁱ`, so each slot can have a polynomial of its own.
+                    /// Degree `d` takes about `2√d` products, and `⌈log₂ d⌉ + 1` levels.
+                    fn evaluate_polynomial / evaluate_polynomial_assign(coefficients: &[impl PlainFactor], key: &RelinKey) =
+                        |x| x.evaluate_polynomial(coefficients, key);
+                    /// Adds an encryption of zero, so that no one without the secret key can link
+                    /// the words to their inputs. The noise and its estimate still tell of them.
+                    fn rerandomize / rerandomize_assign(key: &PublicKey) = |x| x.rerandomize(key);
+                    /// Leaves nothing of the circuit but its result, even for the key's owner, with
+                    /// 40 bits of statistical privacy for each ciphertext. It spends the whole budget.
+                    /// It is refused if too little is left: plan for [`Step::FLOOD`](crate::Step::FLOOD).
+                    fn flood / flood_assign(key: &PublicKey) = |x| x.flood(key, $crate::params::PRIVACY_BITS);
+                    /// [`flood`](Self::flood), with at least this many bits of statistical privacy.
+                    fn flood_with / flood_with_assign(key: &PublicKey, bits: u32) = |x| x.flood(key, bits);
                 }
 
                 /// [`rotate_rows`](Self::rotate_rows) by each step, with the work that they have in
@@ -147,6 +160,17 @@ macro_rules! operations {
                 /// `Σ a[i] · b[i]`, with one rounding and one relinearization for all terms.
                 pub fn dot(a: &[impl Borrow<Self>], b: &[impl Borrow<Self>], key: &RelinKey) -> Result<Self> {
                     Encrypted::dot(&inner(a), &inner(b), key).map(Self)
+                }
+
+                /// The product of all `factors`, at depth `⌈log₂ factors.len()⌉`.
+                pub fn product(factors: &[impl Borrow<Self>], key: &RelinKey) -> Result<Self> {
+                    Encrypted::product(&inner(factors), key).map(Self)
+                }
+
+                /// The smallest form, which can only be stored and decrypted. It is refused near
+                /// the limit of noise: plan for [`Step::Shrink`](crate::Step::Shrink).
+                pub fn shrink(&self) -> Result<Reply> {
+                    self.0.shrink()
                 }
 
                 /// `Σ a[i] · plains[i]`, in one pass.

@@ -68,6 +68,16 @@ impl Sampler {
         wipe(random.as_flattened_mut());
     }
 
+    /// Uniform words of `bits ≤ 32` bits.
+    pub fn digits(&mut self, bits: u32, out: &mut [u64]) {
+        let mut random = [[0; 4]; BLOCK];
+        for block in out.as_chunks_mut::<BLOCK>().0 {
+            self.0.write_keystream(random.as_flattened_mut());
+            *block = random.map(|bytes| u64::from(u32::from_le_bytes(bytes)) >> (32 - bits));
+        }
+        wipe(random.as_flattened_mut());
+    }
+
     /// Centred binomial in `[−21, 21]`. Each byte lane of six words counts one coefficient.
     pub fn error(&mut self, out: &mut [u64]) {
         let mut random = [[[0; 8]; BLOCK / 8]; 6];

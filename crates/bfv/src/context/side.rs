@@ -24,6 +24,12 @@ pub(crate) enum Conversion {
     Switch { from: usize, to: usize },
     /// `round(f·t·x/Q)` modulo `modulus`, which divides `f·t`.
     Round { level: usize, f: u64, modulus: u64 },
+    /// `round(2^bits·x/Q)` modulo `2^bits`.
+    Shrink { level: usize, bits: u32 },
+    /// The way back: `round(Q·x/2^bits)`, at the top level.
+    Restore { bits: u32 },
+    /// A centred digit of this many bits, plus `2^bits` times the addend, at the top level.
+    Append { bits: u32 },
 }
 
 pub(crate) struct Side {
@@ -129,6 +135,15 @@ impl Side {
             Conversion::Switch { from, to } => ConversionSpec::divide(&q[to..from], &q[..to], &[])?,
             Conversion::Round { level, f, modulus } => {
                 ConversionSpec::divide(&q[..level], &[modulus], &[f, t])?
+            }
+            Conversion::Shrink { level, bits } => {
+                ConversionSpec::divide(&q[..level], &[1 << bits], &[1 << bits])?
+            }
+            Conversion::Restore { bits } => ConversionSpec::divide(&[1 << bits], q, q)?,
+            Conversion::Append { bits } => {
+                let mut spec = ConversionSpec::extend(&[1 << bits], q);
+                spec.addend_factors.fill(1 << bits);
+                spec
             }
         };
         let plan = ConversionPlan::new(self.device(), &spec)?;

@@ -1,5 +1,7 @@
 //! Bringing operands to one level, form and size.
 
+use std::ops::Range;
+
 use ringmill_ntt_core::backend::Form;
 use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 
@@ -170,10 +172,19 @@ impl Encrypted {
             "there is no ciphertext {index} in a batch of {0}: the index must be below {0}",
             self.count()
         );
-        Self::make(&self.context, Shape { count: 1, ..self.shape() }, self.noise, |mut out| {
+        self.items(index..index + 1)
+    }
+
+    /// Some of the batch. The range must lie within it.
+    pub fn items(&self, range: Range<usize>) -> Result<Self> {
+        let count = range.len();
+        if count == self.count() {
+            return Ok(self.clone());
+        }
+        Self::make(&self.context, Shape { count, ..self.shape() }, self.noise, |mut out| {
             (0..self.components).try_for_each(|component| {
-                let source = self.component(component).part(index, 1);
-                self.context.device().copy(out.reborrow().part(component, 1), source)
+                let source = self.component(component).polys(range.clone());
+                self.context.device().copy(out.reborrow().part(component, count), source)
             })
         })
     }

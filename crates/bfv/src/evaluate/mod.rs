@@ -1,7 +1,10 @@
 //! Evaluation, written once for a batch. A single ciphertext is a batch of one.
 
 mod align;
+mod expand;
+mod flood;
 mod linear;
+mod polynomial;
 mod product;
 mod rotate;
 
@@ -12,7 +15,9 @@ use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::memory::{Buffer, View, ViewMut};
 
 pub(crate) use align::Shape;
+pub(crate) use expand::expansion_levels;
 pub(crate) use linear::Sign;
+pub(crate) use polynomial::run_len;
 
 use crate::Context;
 use crate::noise::Estimate;
@@ -53,12 +58,12 @@ impl Encrypted {
         self.context.evaluation().ring(self.level())
     }
 
-    fn component(&self, index: usize) -> View<'_> {
+    pub fn component(&self, index: usize) -> View<'_> {
         self.buffer.view().part(index, self.count())
     }
 
     /// New ciphertexts of this shape, whose words `write` must fill.
-    fn make(
+    pub fn make(
         context: &Context,
         shape: Shape,
         noise: Estimate,

@@ -80,16 +80,21 @@ impl Encrypted {
         keys: &'a RotationKeys,
         missing: impl FnOnce() -> String,
     ) -> Result<Route<'a>> {
+        self.check_turns(keys)?;
+        keys.route(element).ok_or_else(|| {
+            let message = format!("no rotation key, nor any chain of them, gives {}", missing());
+            Error::new(ErrorKind::MissingKey, message)
+        })
+    }
+
+    pub(super) fn check_turns(&self, keys: &RotationKeys) -> Result<()> {
         self.context.check_same(&keys.context, "set of rotation keys")?;
         ensure!(
             self.components == 2,
             InvalidArgument,
             "an unrelinearized product cannot be rotated: call `relinearize` on it first"
         );
-        keys.route(element).ok_or_else(|| {
-            let message = format!("no rotation key, nor any chain of them, gives {}", missing());
-            Error::new(ErrorKind::MissingKey, message)
-        })
+        Ok(())
     }
 
     fn follow(&self, route: &[(usize, &Pairs)]) -> Result<Self> {

@@ -62,6 +62,11 @@ impl Estimate {
         (Magnitude::ONE / self.deviation.shifted(PEAK_BITS + 1)).log2().max(0) as u32
     }
 
+    /// Whether the budget outlasts all the bits by which the true noise may well be larger.
+    pub fn is_sure(self) -> bool {
+        self.budget() > u32::from(self.depth)
+    }
+
     /// After an addition. The operands may be one ciphertext, so they count as fully correlated.
     pub fn plus(self, other: Self) -> Self {
         Self { deviation: self.deviation + other.deviation, ..self.worst(other) }

@@ -9,6 +9,7 @@ mod estimate;
 mod forecast;
 mod magnitude;
 mod sources;
+mod steps;
 
 pub(crate) use estimate::{Estimate, PlainNorm};
 pub(crate) use forecast::{Forecast, Workload};

@@ -59,6 +59,16 @@ impl Sources {
         (self.error() * digits / special).hypot(self.rounding(2))
     }
 
+    /// The factor by which a sum of `terms` expanded selectors times any plaintexts grows noise.
+    ///
+    /// The expansion maps the noise of each key switch onto all its results by a multiple of an
+    /// isometry, at most `√2` times the gain in one coefficient. So by Cauchy–Schwarz the factor is
+    /// that times the Euclidean norm of all the plaintexts, and not the sum of their norms.
+    pub fn selection(self, terms: usize) -> Magnitude {
+        let coefficients = Magnitude::of(terms as u64) * Magnitude::of(2 * self.degree);
+        coefficients.sqrt() * Magnitude::of(self.plain_modulus / 2)
+    }
+
     /// How much more than an independent factor the secret grows noise that already holds `depth`
     /// such factors.
     ///

@@ -7,7 +7,7 @@ use super::goal::{Goal, MAX_DEPTH};
 use super::moduli::{self, DigitSize, MAX_BITS, MAX_PRIMES, Moduli, PrimeSupply, WIDTHS};
 use super::planner::{Search, digit_sizes};
 use super::security::DEGREES;
-use super::{Params, Security};
+use super::{Params, Security, Step};
 use crate::noise::{Magnitude, Sources, Workload};
 
 /// Builds [`Params`]. Give a plain modulus, and one of:
@@ -17,7 +17,8 @@ use crate::noise::{Magnitude, Sources, Workload};
 ///   picks the fastest primes that keep the depth which that size allows;
 /// - a degree and the [`primes`](Self::primes) or their [widths](Self::prime_bits).
 ///
-/// A depth may be added to the other two, and is then promised or refused.
+/// A depth may be added to the other two, and is then promised or refused. So may
+/// [steps](Self::then), with a depth or in its place.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ParamsBuilder {
@@ -30,6 +31,7 @@ pub struct ParamsBuilder {
     additions: u32,
     plain_products: u32,
     rotations: Option<u32>,
+    steps: Vec<Step>,
     primes: Option<Given>,
     special: Option<Given>,
     special_count: Option<usize>,
@@ -86,6 +88,13 @@ impl ParamsBuilder {
     /// In each level, a value may pass through this many rotation keys. The default is 1.
     pub fn rotations(self, rotations: u32) -> Self {
         Self { rotations: Some(rotations), ..self }
+    }
+
+    /// Promises one more step, after the levels of any depth and after the steps given so far. Steps
+    /// follow one circuit exactly, so they need a smaller modulus than a depth that covers it.
+    pub fn then(mut self, step: Step) -> Self {
+        self.steps.push(step);
+        Self { depth: self.depth.or(Some(0)), ..self }
     }
 
     /// There must be at least this many slots.
@@ -158,6 +167,7 @@ impl ParamsBuilder {
     }
 
     fn check(&self) -> Result<()> {
+        Step::check_order(&self.steps)?;
         self.degree.map_or(Ok(()), moduli::check_degree)?;
         self.digits.map_or(Ok(()), moduli::check_digits)?;
         moduli::check_prime_count(1, self.special_count.unwrap_or(0))?;
@@ -203,13 +213,26 @@ impl ParamsBuilder {
         Ok(Sources { degree: degree as u64, plain_modulus })
     }
 
-    fn workload(&self) -> Workload {
+    fn workload(&self) -> Workload<'_> {
         Workload {
             depth: self.depth.unwrap_or(0),
             additions: self.additions,
             plain_products: self.plain_products,
             // Without a depth, `Goal::ladder` has its own rule for rotations.
             rotations: self.rotations.unwrap_or(self.depth.is_some().into()),
+            steps: &self.steps,
+        }
+    }
+
+    fn check_steps(&self, sources: Sources) -> Result<()> {
+        self.steps.iter().try_for_each(|step| step.check(sources))
+    }
+
+    /// What a depth and the steps are called in a refusal.
+    fn circuit(&self, depth: u32) -> String {
+        match self.steps.len() {
+            0 => format!("depth {depth}"),
+            steps => format!("depth {depth} and then {steps} steps"),
         }
     }
 
@@ -227,6 +250,12 @@ impl ParamsBuilder {
         let mut shortfall = String::new();
         for degree in self.degrees() {
             let search = self.search(degree)?;
+            if let Err(error) = self.check_steps(search.sources) {
+                if self.degrees().last() == Some(degree) {
+                    return Err(error);
+                }
+                continue;
+            }
             let goal = Goal::promise(self.workload(), search.sources);
             if let Some(moduli) = search.fastest(&goal) {
                 return Ok(moduli);
@@ -240,8 +269,9 @@ impl ParamsBuilder {
             }
         }
         Err(refusal(format!(
-            "depth {depth} is out of reach with {}: {shortfall}. Lower the depth or the plain \
-             modulus, or allow a larger degree and modulus",
+            "{} is out of reach with {}: {shortfall}. Lower the depth or the plain modulus, or \
+             allow a larger degree and modulus",
+            self.circuit(depth),
             self.security
         )))
     }
@@ -280,6 +310,7 @@ impl ParamsBuilder {
     fn by_hand(&self, primes: &Given) -> Result<Moduli> {
         let degree = self.degree.ok_or_else(|| refusal("primes need a degree: call `degree`"))?;
         let sources = self.sources(degree)?;
+        self.check_steps(sources)?;
         let none = Given::Primes(Vec::new());
         let special = self.special.as_ref().unwrap_or(&none);
         moduli::check_prime_count(primes.len(), special.len())?;
@@ -325,7 +356,8 @@ impl ParamsBuilder {
         if let Some(depth) = self.depth {
             return meet(Goal::promise(work, sources)).ok_or_else(|| {
                 refusal(format!(
-                    "these primes cannot promise depth {depth}: add primes, or leave them to the planner"
+                    "these primes cannot promise {}: add primes, or leave them to the planner",
+                    self.circuit(depth)
                 ))
             });
         }

@@ -18,7 +18,7 @@ impl Goal {
     }
 
     /// The workload fails with probability at most 2^-40.
-    pub fn promise(work: Workload, sources: Sources) -> Self {
+    pub fn promise(work: Workload<'_>, sources: Sources) -> Self {
         Self::new(vec![Forecast::bound(work, sources)], sources)
     }
 
@@ -29,7 +29,7 @@ impl Goal {
     /// depth and, if there is `room` beyond `bits`, its spare budget. A rotation of a fresh
     /// ciphertext may cost one level, but not the only one.
     pub fn ladder(
-        work: Workload,
+        work: Workload<'_>,
         sources: Sources,
         bits: u32,
         room: bool,

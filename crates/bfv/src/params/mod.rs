@@ -5,6 +5,7 @@ mod goal;
 mod moduli;
 mod planner;
 mod security;
+mod step;
 
 use std::fmt;
 use std::sync::Arc;
@@ -15,6 +16,8 @@ pub use builder::ParamsBuilder;
 use goal::Goal;
 pub(crate) use moduli::{DigitSize, Level, MAX_BITS, MAX_PRIMES, Moduli};
 pub use security::Security;
+pub(crate) use step::PRIVACY_BITS;
+pub use step::Step;
 
 use crate::noise::{Sources, Workload};
 
@@ -120,6 +123,12 @@ impl Params {
     /// The Galois element that swaps the two rows: `2n − 1`.
     pub fn row_swap_element(&self) -> usize {
         2 * self.degree() - 1
+    }
+
+    /// Whether fresh ciphertexts decrypt after these steps, except with probability 2^-40.
+    pub(crate) fn promises(&self, steps: &[Step]) -> bool {
+        Goal::promise(Workload { steps, ..Workload::default() }, self.sources())
+            .is_met_by(self.moduli())
     }
 
     pub(crate) fn moduli(&self) -> &Moduli {

@@ -1,5 +1,6 @@
 //! Integers modulo `t`, as the coefficients or the slots of a polynomial.
 
+mod bytes;
 mod prepared;
 mod slots;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 
+pub(crate) use bytes::spread;
 pub use prepared::{PlainFactor, PreparedPlaintext};
 pub(crate) use slots::Slots;
 

@@ -27,6 +27,8 @@ pub(super) enum Kind {
     Plaintext,
     Ciphertext,
     CiphertextBatch,
+    Reply,
+    Database,
 }
 
 fn name(kind: u16) -> &'static str {
@@ -39,6 +41,8 @@ fn name(kind: u16) -> &'static str {
         6 => "a plaintext",
         7 => "a ciphertext",
         8 => "a batch of ciphertexts",
+        9 => "a small reply",
+        10 => "a prepared database",
         _ => "an unknown kind of object",
     }
 }

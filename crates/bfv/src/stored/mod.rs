@@ -2,6 +2,7 @@
 
 mod body;
 mod frame;
+mod lookup;
 mod objects;
 mod params;
 #[cfg(feature = "serde")]
@@ -17,8 +18,8 @@ use body::{Reader, Writer};
 use frame::{Frame, Kind};
 
 use crate::{
-    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys,
-    SecretKey,
+    Ciphertext, CiphertextBatch, Context, Database, Params, Plaintext, PublicKey, RelinKey, Reply,
+    RotationKeys, SecretKey,
 };
 
 /// An object that is bound to parameters.
@@ -79,3 +80,4 @@ macro_rules! stored_form {
 }
 
 stored_form!(SecretKey, PublicKey, RelinKey, RotationKeys, Plaintext, Ciphertext, CiphertextBatch);
+stored_form!(Reply, Database);

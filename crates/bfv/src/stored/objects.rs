@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::backend::{Form, RingPlan};
+use ringmill_ntt_core::memory::{View, ViewMut};
 
 use super::Body;
 use super::body::{Reader, Writer, malformed, packed_len, require};
@@ -46,7 +47,7 @@ pub(super) fn read_estimate(input: &mut Reader<'_>) -> Result<Estimate> {
     Ok(Estimate { deviation, depth, ..Estimate::ZERO })
 }
 
-fn poly_len(degree: usize, primes: &[u64]) -> u64 {
+pub(super) fn poly_len(degree: usize, primes: &[u64]) -> u64 {
     primes.iter().map(|&prime| packed_len(degree, prime) as u64).sum()
 }
 
@@ -82,13 +83,39 @@ fn write_polys(out: &mut Writer, side: &Side, ring: &RingPlan, polys: &Pairs) ->
     let (primes, degree) = (ring.primes(), ring.degree());
     let written = (0..buffer.layout().polys).step_by(1 + usize::from(seed.is_some()));
     out.reserve(written.len() * poly_len(degree, &primes) as usize + TAG_LEN);
-    side.staged(primes.len() * degree, |words| {
-        for poly in written {
-            side.device().download(buffer.view().part(poly, 1), words)?;
-            words.chunks(degree).zip(&primes).for_each(|(row, &prime)| out.pack(row, prime));
-        }
-        out.bytes(tag.0.to_le_bytes());
+    written
+        .into_iter()
+        .try_for_each(|poly| write_poly(out, side, ring, buffer.view().part(poly, 1)))?;
+    out.bytes(tag.0.to_le_bytes());
+    Ok(())
+}
+
+pub(super) fn write_poly(
+    out: &mut Writer,
+    side: &Side,
+    ring: &RingPlan,
+    poly: View<'_>,
+) -> Result<()> {
+    side.staged(ring.limbs() * ring.degree(), |words| {
+        side.device().download(poly, words)?;
+        words
+            .chunks(ring.degree())
+            .zip(ring.primes())
+            .for_each(|(row, prime)| out.pack(row, prime));
         Ok(())
+    })
+}
+
+pub(super) fn read_poly(
+    input: &mut Reader<'_>,
+    side: &Side,
+    ring: &RingPlan,
+    poly: ViewMut<'_>,
+) -> Result<()> {
+    side.staged(ring.limbs() * ring.degree(), |words| {
+        let mut rows = words.chunks_mut(ring.degree()).zip(ring.primes());
+        rows.try_for_each(|(row, prime)| input.unpack(row, prime))?;
+        side.device().upload(poly, words)
     })
 }
 
@@ -101,11 +128,7 @@ fn read_polys(input: &mut Reader<'_>, side: &Side, ring: &RingPlan, polys: u64) 
     for poly in 0..polys as usize {
         match &seed {
             Some(seed) if poly % 2 == 1 => side.expand(seed, ring, &mut buffer, poly)?,
-            _ => side.staged(primes.len() * degree, |words| {
-                let mut rows = words.chunks_mut(degree).zip(&primes);
-                rows.try_for_each(|(row, &prime)| input.unpack(row, prime))?;
-                side.device().upload(buffer.view_mut()?.part(poly, 1), words)
-            })?,
+            _ => read_poly(input, side, ring, buffer.view_mut()?.part(poly, 1))?,
         }
     }
     Ok(Pairs { buffer, seed, tag: KeyTag(input.u64()?) })

@@ -9,8 +9,8 @@ use serde::ser::{self, Serialize, Serializer};
 use zeroize::Zeroizing;
 
 use crate::{
-    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys,
-    SecretKey,
+    Ciphertext, CiphertextBatch, Context, Database, Params, Plaintext, PublicKey, RelinKey, Reply,
+    RotationKeys, SecretKey,
 };
 
 /// What a serialized `T` deserializes to, since a `T` itself needs a [`Context`].
@@ -46,6 +46,7 @@ macro_rules! with_context {
 
 serialize!(Params);
 with_context!(SecretKey, PublicKey, RelinKey, RotationKeys, Plaintext, Ciphertext, CiphertextBatch);
+with_context!(Reply, Database);
 
 impl<T> Serialize for Stored<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,0 +1,80 @@
+//! Hiding how a ciphertext was computed from the owner of its key.
+//!
+//! An encryption of zero makes the second component look uniform. Noise that is uniform over a range
+//! `R` then hides the old noise `v`, up to a statistical distance of `Σ|vᵢ|/R`. The range takes all
+//! the budget there is, so it says nothing of `v` either.
+
+use ringmill_ntt_core::backend::Form;
+use ringmill_ntt_core::{Result, ensure};
+
+use super::{Encrypted, Shape, Sign};
+use crate::PublicKey;
+use crate::noise::{Estimate, Magnitude};
+
+/// The range of a flood is at most `2^-RANGE_BITS`, and over half that. It leaves room to shrink.
+const RANGE_BITS: i32 = 3;
+
+impl Encrypted {
+    pub fn rerandomize(&self, key: &PublicKey) -> Result<Self> {
+        self.check_masks(key)?;
+        key.encrypt_zeros(self.count(), 0)?.with(|zeros| zeros.add(Sign::Plus, self))
+    }
+
+    pub fn flood(&self, key: &PublicKey, privacy_bits: u32) -> Result<Self> {
+        self.check_masks(key)?;
+        let params = self.context.params();
+        let unit = params.level(params.top()).unit;
+        ensure!(
+            self.noise.known,
+            InvalidArgument,
+            "a ciphertext from another library has unknown noise, so no flood is sure to hide it: \
+             encrypt the inputs with this one, or settle for `rerandomize`"
+        );
+        // The mean of |vᵢ| is at most their deviation.
+        let hidden = self.noise.plus(Estimate::fresh(params.sources().public_encryption() * unit));
+        let total =
+            hidden.deviation.shifted(hidden.depth.into()) * Magnitude::of(params.degree() as u64);
+        let range_bits = (Magnitude::power_of_two(-RANGE_BITS) / unit).log2();
+        let range = unit.shifted(range_bits);
+        let possible = (range / total).log2();
+        ensure!(
+            i64::from(possible) >= privacy_bits.into(),
+            NoiseExhausted,
+            "the ciphertext has budget for {} bits of privacy, not {privacy_bits}: plan for it with \
+             `.then(Step::Flood({privacy_bits}))`",
+            possible.max(0)
+        );
+
+        // The level that products left depends on the circuit, so the flood starts from the top.
+        let mut sum = key.encrypt_zeros(self.count(), range_bits as u32)?;
+        sum.add(Sign::Plus, &self.raised()?)?;
+        sum.set_form(Form::Coeff)?;
+        sum.noise = Estimate::fresh(range / Magnitude::of(12u8).sqrt()).under(sum.noise.tag);
+        sum.without_spent_primes()
+    }
+
+    fn check_masks(&self, key: &PublicKey) -> Result<()> {
+        self.context.check_same(&key.context, "public key")?;
+        ensure!(
+            self.components == 2,
+            InvalidArgument,
+            "the third component of an unrelinearized product cannot be hidden: call `relinearize` first"
+        );
+        Ok(())
+    }
+
+    /// The same plaintexts and noise at the top level: the words times every dropped prime.
+    fn raised(&self) -> Result<Self> {
+        let (primes, ring, level) = (self.context.params().primes(), self.ring(), self.level());
+        if level == primes.len() {
+            return Ok(self.clone());
+        }
+        let dropped = |limb| ring.modulus(limb).product(primes[level..].iter().copied());
+        let factors: Vec<_> = (0..level).map(dropped).collect();
+        let shape = Shape { level: primes.len(), ..self.shape() };
+        Self::make(&self.context, shape, self.noise, |mut out| {
+            ring.device().zero(out.reborrow().limbs(level..primes.len()))?;
+            ring.device().scale(&ring, out.limbs(0..level), Some(self.buffer.view()), &factors)
+        })
+    }
+}
