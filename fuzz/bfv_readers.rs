@@ -7,8 +7,8 @@
 use std::sync::LazyLock;
 
 use ringmill::bfv::{
-    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys,
-    SecretKey,
+    Ciphertext, CiphertextBatch, Context, Database, Params, Plaintext, PublicKey, RelinKey, Reply,
+    RotationKeys, SecretKey,
 };
 use ringmill::{ErrorKind, Result};
 
@@ -80,6 +80,13 @@ fn read(bytes: &[u8]) {
         sk.decrypt(&y.mul(x, rk)?.add(y)?)
     });
     check!(CiphertextBatch(ctx), |batch| sk.decrypt_batch(&batch.square(rk)?));
+    check!(Reply(ctx), |reply| sk.decrypt_reply(reply));
+    check!(Database(ctx), |database| {
+        let lookup = database.lookup();
+        let reply =
+            database.answer(&lookup.query(sk, 0)?, &sk.galois_keys(&lookup.elements()?)?)?;
+        lookup.open(sk, 0, &reply)
+    });
 }
 
 fn use_or_refuse<T, U>(object: &T, work: impl Fn(&T) -> Result<U>) {

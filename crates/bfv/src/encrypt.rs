@@ -60,8 +60,8 @@ impl PublicKey {
         let (mut sum, mut next) =
             (side.secret_buffer(count, level)?, side.secret_buffer(count, level)?);
         side.device().zero(sum.view_mut()?)?;
-        // The short digit goes first, so that whole ones keep the range centred.
-        for done in (0..bits).step_by(DIGIT_BITS as usize).rev() {
+        // A digit is off centre by a half, so the short one is the lowest.
+        for done in (0..bits).step_by(DIGIT_BITS as usize) {
             let bits = DIGIT_BITS.min(bits - done);
             let digits = side.secret_rows(count, |words| sampler.digits(bits, words))?;
             side.convert(
@@ -165,4 +165,36 @@ fn fresh(context: &Context, pairs: &Pairs, error: Magnitude) -> Result<Encrypted
         noise: Estimate::fresh(error * unit).under(pairs.tag),
         seed: pairs.seed,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Params, Security};
+
+    #[test]
+    fn a_flood_fills_its_range_and_each_of_its_bits_is_fair() -> Result<()> {
+        const N: usize = 1 << 14;
+        let builder = Params::builder().plain_modulus(2).security(Security::Insecure);
+        let params = builder.degree(N).prime_bits(&[60]).build()?;
+        let device = ringmill_backend_cpu::device("cpu")?;
+        let context = Context::builder(&params, &device).seed([1; 32]).build()?;
+        let (key, q) = (SecretKey::generate(&context)?.public_key()?, params.primes()[0]);
+        for bits in [28, 29, 45, 56, 58] {
+            let (mut flood, mut words) = (key.flood(2, bits)?, vec![0; 2 * N]);
+            device.inverse(&context.secret().ring(1), flood.view_mut()?, None)?;
+            device.download(flood.view(), &mut words)?;
+            assert!(words[..N] != words[N..]);
+            let centred = words.iter().map(|&word| word as i64 - (word > q / 2) as i64 * q as i64);
+            let (low, high) = (centred.clone().min().unwrap(), centred.clone().max().unwrap());
+            let (range, middle) = (high - low, (high + low) / 2);
+            assert!(range >> bits == 0 && range > (1 << bits) - (1 << (bits - 10)), "{bits} bits");
+            assert!(middle.abs() < range >> 8, "{bits} bits: centred on {middle}");
+            for bit in 0..bits {
+                let ones = centred.clone().filter(|value| value >> bit & 1 == 1).count();
+                assert!(ones.abs_diff(N) < 500, "bit {bit} of {bits} is set {ones} times");
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,10 +1,13 @@
 //! The scheme, through its public API, against plain integer arithmetic.
 
+mod blocks;
 mod circuits;
 mod clear;
 mod conversion;
 mod devices;
+mod flooding;
 mod foreign;
+mod lookup;
 mod noise;
 mod operations;
 mod party;

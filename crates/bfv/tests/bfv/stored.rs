@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 
 use proptest::prelude::*;
 use ringmill_bfv::{
-    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PublicKey, RelinKey, RotationKeys,
-    SecretKey,
+    Ciphertext, CiphertextBatch, Context, Database, Lookup, Params, Plaintext, PublicKey, RelinKey,
+    Reply, RotationKeys, SecretKey,
 };
 use ringmill_ntt_core::ErrorKind::{InvalidData, InvalidParameters, Io};
 use ringmill_ntt_core::Result;
@@ -39,7 +39,7 @@ macro_rules! reload {
     };
 }
 
-const FILES: [(&str, Reload); 10] = [
+const FILES: [(&str, Reload); 12] = [
     ("params", |_, bytes| Params::from_bytes(bytes)?.to_bytes()),
     ("secret-key", reload!(SecretKey)),
     ("public-key", reload!(PublicKey)),
@@ -50,6 +50,8 @@ const FILES: [(&str, Reload); 10] = [
     ("ciphertext-seeded", reload!(Ciphertext)),
     ("ciphertext-product", reload!(Ciphertext)),
     ("batch", reload!(CiphertextBatch)),
+    ("reply", reload!(Reply)),
+    ("database", reload!(Database)),
 ];
 
 /// `bytes` with `edit` applied to the header's fields and to the body, and with good checksums.
@@ -81,6 +83,8 @@ fn one_seed_still_writes_the_golden_files() -> Result<()> {
         seeded.to_bytes()?,
         x.mul_without_relin(&seeded)?.to_bytes()?,
         CiphertextBatch::new(&[&x, &x.neg()?])?.switch_to_level(1)?.to_bytes()?,
+        x.shrink()?.to_bytes()?,
+        Database::new(&Lookup::new(&ctx, 3, 700)?, &crate::lookup::bytes(2100))?.to_bytes()?,
     ];
     for ((name, reload), bytes) in FILES.into_iter().zip(written) {
         assert!(bytes == golden(name), "{name} is written differently");
@@ -109,6 +113,11 @@ fn the_golden_files_still_compute() -> Result<()> {
     assert_eq!(party.slots(&load("ciphertext-product")?.relinearize(&party.rk)?)?, squares);
     let batch = CiphertextBatch::from_bytes(&ctx, &golden("batch"))?;
     assert_eq!(party.slots(&batch.get(1)?.neg()?)?, slots);
+    assert!(party.sk.decrypt_reply(&Reply::from_bytes(&ctx, &golden("reply"))?)? == [plain]);
+    let database = Database::from_bytes(&ctx, &golden("database"))?;
+    let (lookup, sk) = (database.lookup(), &party.sk);
+    let reply = database.answer(&lookup.query(sk, 2)?, &sk.galois_keys(&lookup.elements()?)?)?;
+    assert!(lookup.open(sk, 2, &reply)? == crate::lookup::bytes(2100)[1400..]);
     Ok(())
 }
 
@@ -190,6 +199,12 @@ fn nonsense_under_a_good_checksum_is_refused() -> Result<()> {
         ("plaintext", 0..2, 255, "not below its modulus"),
         ("rotation-keys", 0..4, 255, "shorter"),
         ("rotation-keys", 4..5, 4, "Galois element"),
+        ("reply", 0..4, 0, "number of ciphertexts"),
+        ("reply", 0..4, 255, "shorter"),
+        ("reply", 4..5, 64, "width"),
+        ("reply", 5..6, 0, "width"),
+        ("database", 0..1, 9, "shorter"),
+        ("database", 16..24, 255, "not below its modulus"),
         ("params", 43..44, 9, "security"),
         ("params", 13..14, 2, "fingerprint"),
     ] {
