@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut, Range};
 
-use ringmill_ntt_core::{Result, ensure};
+use ringmill_ntt_core::Result;
+use ringmill_ntt_core::memory::filled;
 
 use crate::simd::{LINE_BYTES, Word};
 
@@ -15,13 +16,7 @@ pub struct Aligned<W> {
 
 impl<W: Word> Aligned<W> {
     pub fn zeroed(len: usize) -> Result<Self> {
-        let (mut padded, padding) = (Vec::<W>::new(), LINE_BYTES / size_of::<W>());
-        ensure!(
-            padded.try_reserve_exact(len + padding).is_ok(),
-            OutOfMemory,
-            "the host has no room for {len} words: use a smaller batch or degree"
-        );
-        padded.resize(len + padding, W::zeroed());
+        let padded = filled(W::zeroed(), len + LINE_BYTES / size_of::<W>())?;
         let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<W>();
         Ok(Self { padded, words: start..start + len })
     }
@@ -40,6 +35,9 @@ impl<W> DerefMut for Aligned<W> {
         &mut self.padded[self.words.clone()]
     }
 }
+
+/// More scratch than this, 32 MiB, is freed after use.
+const MAX_KEPT_WORDS: usize = 1 << 22;
 
 thread_local! {
     /// A stack, because a thread that waits for one task may run another.
@@ -64,6 +62,8 @@ pub fn with_scratch<W: Word, R>(
         scratch[..long_words].fill(0);
         std::hint::black_box(&mut scratch);
     }
-    SCRATCH.try_with(|stack| stack.borrow_mut().push(scratch)).ok();
+    if long_words <= MAX_KEPT_WORDS {
+        SCRATCH.try_with(|stack| stack.borrow_mut().push(scratch)).ok();
+    }
     Ok(result)
 }

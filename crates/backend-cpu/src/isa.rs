@@ -2,11 +2,11 @@
 
 use ringmill_ntt_core::arithmetic::Modulus;
 
+use crate::arithmetic::{Barrett, Harvey, Plantard, Strict};
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
-use crate::arithmetic::Float;
+use crate::arithmetic::{Float, FloatSums};
 #[cfg(any(test, target_arch = "x86_64"))]
-use crate::arithmetic::Roomy;
-use crate::arithmetic::{Barrett, Harvey, Strict};
+use crate::arithmetic::{Goldilocks, Roomy};
 use crate::pointwise::{self, Loops};
 #[cfg(test)]
 use crate::simd::model::Model;
@@ -90,6 +90,33 @@ impl Isa {
             _ => None,
         }
     }
+
+    /// `kernel`, compiled for the widest lanes of 64 bits up to this instruction set's.
+    pub fn on_long_lanes<K: OnLongLanes>(self, kernel: K) -> K::Compiled {
+        #[cfg(target_arch = "x86_64")]
+        if let (Self::Ifma | Self::Avx512, Some(lanes)) = (self, avx512::U64x8::<false>::detect()) {
+            return kernel.compile(lanes);
+        }
+        #[cfg(target_arch = "x86_64")]
+        if let (Self::Avx2, Some((lanes, _))) = (self, avx2::detect()) {
+            return kernel.compile(lanes);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let (Self::Neon, Some((lanes, _))) = (self, neon::detect()) {
+            return kernel.compile(lanes);
+        }
+        #[cfg(test)]
+        if let Self::Model(_) = self {
+            return kernel.compile(Model::<u64, 8, 64>::NEW);
+        }
+        kernel.compile(Scalar::<u64>::default())
+    }
+}
+
+/// A kernel that needs only products of 32-bit halves.
+pub trait OnLongLanes {
+    type Compiled;
+    fn compile<L: simd::LongLanes>(self, lanes: L) -> Self::Compiled;
 }
 
 /// A word that has transform kernels.
@@ -103,16 +130,19 @@ impl Kernels for u64 {
             #[cfg(target_arch = "x86_64")]
             Isa::Ifma => ifma_passes(avx512::U64x8::<true>::detect()?, q),
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => long_passes(avx512::U64x8::detect()?, q),
+            Isa::Avx512 => avx512::U64x8::detect()
+                .and_then(|l| long_passes(l, q).or_else(|| compile(Strict::new(l, q)))),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => long_passes(avx2::detect()?.0, q),
             #[cfg(target_arch = "aarch64")]
             Isa::Neon => float_passes(neon::detect()?.0, q),
-            Isa::Scalar => compile(Harvey::<_, false>::new(Scalar::<u64>::default(), q)),
+            Isa::Scalar => compile(Harvey::<_, false>::new(Scalar::<u64>::default(), q))
+                .or_else(|| compile(Strict::new(Scalar::<u64>::default(), q))),
             #[cfg(test)]
             Isa::Model(true) => ifma_passes(Model::<u64, 8, 52>::NEW, q),
             #[cfg(test)]
-            Isa::Model(false) => long_passes(Model::<u64, 8, 64>::NEW, q),
+            Isa::Model(false) => long_passes(Model::<u64, 8, 64>::NEW, q)
+                .or_else(|| compile(Strict::new(Model::<u64, 8, 64>::NEW, q))),
             _ => None,
         }
     }
@@ -139,7 +169,9 @@ fn short_passes<L: IntegerLanes<Word = u32>>(
     lanes: L,
     q: &Modulus,
 ) -> Option<Box<dyn Passes<u32>>> {
-    compile(Harvey::<_, false>::new(lanes, q)).or_else(|| compile(Strict::new(lanes, q)))
+    compile(Harvey::<_, false>::new(lanes, q))
+        .or_else(|| compile(Plantard::new(lanes, q)))
+        .or_else(|| compile(Strict::new(lanes, q)))
 }
 
 #[cfg(any(test, target_arch = "x86_64"))]
@@ -153,13 +185,14 @@ fn float_passes<L: simd::FloatLanes>(lanes: L, q: &Modulus) -> Option<Box<dyn Pa
 }
 
 #[cfg(any(test, target_arch = "x86_64"))]
-fn long_passes<L: simd::FloatLanes + IntegerLanes>(
+fn long_passes<L: simd::FloatLanes + simd::SignedLanes + IntegerLanes>(
     lanes: L,
     q: &Modulus,
 ) -> Option<Box<dyn Passes<u64>>> {
     float_passes(lanes, q)
         .or_else(|| compile(Harvey::<_, true>::new(lanes, q)))
         .or_else(|| compile(Harvey::<_, false>::new(lanes, q)))
+        .or_else(|| compile(Goldilocks::new(lanes, q)))
 }
 
 fn integer_loops<L: IntegerLanes + simd::LongLanes>(
@@ -172,5 +205,5 @@ fn integer_loops<L: IntegerLanes + simd::LongLanes>(
 
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 fn float_loops<L: simd::FloatLanes>(lanes: L, q: &Modulus, bits: u32) -> Option<Box<dyn Loops>> {
-    Float::<_, false>::new(lanes, q).filter(|_| bits <= 50).map(pointwise::compile)
+    FloatSums::new(lanes, q, bits).map(pointwise::compile)
 }

@@ -4,7 +4,7 @@
 //!
 //! - `simd`: tokens that prove an instruction set, with their lane operations.
 //! - `arithmetic`: how to multiply modulo `q` on those lanes, and the bounds that result.
-//! - `transform` and `pointwise`: the loops, generic over an arithmetic.
+//! - `transform`, `pointwise`, `field` and `crt`: the loops, generic over an arithmetic.
 //!
 //! `isa` picks the combination for a prime, `backend` implements the trait with them, and `threads`
 //! spreads the work. Nothing generic is public, so the kernels are compiled here, whatever the
@@ -13,6 +13,9 @@
 mod aligned;
 mod arithmetic;
 mod backend;
+#[doc(hidden)]
+pub mod crt;
+mod field;
 mod isa;
 mod ntt;
 mod pointwise;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ringmill_ntt_core::arithmetic::{TransformSpec, check_degree, reverse_bits};
+use ringmill_ntt_core::arithmetic::{TransformSpec, check_degree, permute_bit_reversed};
 use ringmill_ntt_core::{Device, Result, ensure};
 
 use crate::backend::named;
@@ -15,6 +15,7 @@ struct Options {
     modulus: u64,
     root: Option<u64>,
     cyclic: bool,
+    shift: u64,
     natural_order: bool,
     device: Option<Device>,
 }
@@ -29,8 +30,9 @@ impl<W: Kernels> Plan<W> {
     fn new(options: &Options) -> Result<Self> {
         check_degree(options.degree, MAX_DEGREE)?;
         let isa = named(options.device.as_ref().map_or("cpu", Device::name))?;
-        let spec =
-            TransformSpec::new(options.degree, options.modulus, options.root, options.cyclic)?;
+        let Options { degree, modulus, root, cyclic, shift, .. } = *options;
+        let spec = TransformSpec::up_to(8 * size_of::<W>() as u32, degree, modulus, root, cyclic)?
+            .on_coset(shift)?;
         Ok(Self {
             spec,
             natural_order: options.natural_order,
@@ -51,12 +53,7 @@ impl<W: Kernels> Plan<W> {
     /// Between bit-reversed order and the order asked for.
     fn reorder(&self, words: &mut [W]) {
         if self.natural_order {
-            for index in 0..words.len() {
-                let reversed = reverse_bits(index, words.len());
-                if index < reversed {
-                    words.swap(index, reversed);
-                }
-            }
+            permute_bit_reversed(words);
         }
     }
 }
@@ -68,7 +65,7 @@ macro_rules! public_transform {
         #[derive(Clone)]
         pub struct $ntt(Arc<Plan<$word>>);
 
-        #[doc = concat!("An [`", stringify!($ntt), "`] with another root, wrap or order.")]
+        #[doc = concat!("An [`", stringify!($ntt), "`] with another root, wrap, coset or order.")]
         #[derive(Clone, Debug)]
         #[must_use]
         pub struct $builder(Options);
@@ -77,8 +74,8 @@ macro_rules! public_transform {
             /// The negacyclic transform with the smallest primitive `2·degree`-th root.
             ///
             /// # Errors
-            /// Unless `degree` is a power of two from 2 to 2^20, and `modulus` is a prime of at most
-            /// 62 bits that is 1 modulo `2·degree`.
+            /// Unless `degree` is a power of two from 2 to 2^28, and `modulus` is a prime that is
+            /// 1 modulo `2·degree`.
             pub fn new(degree: usize, modulus: $word) -> Result<Self> {
                 Self::builder(degree, modulus).build()
             }
@@ -86,7 +83,7 @@ macro_rules! public_transform {
             /// Starts a transform that is not the default.
             pub fn builder(degree: usize, modulus: $word) -> $builder {
                 let modulus = modulus.into();
-                $builder(Options { degree, modulus, root: None, cyclic: false, natural_order: false, device: None })
+                $builder(Options { degree, modulus, root: None, cyclic: false, shift: 1, natural_order: false, device: None })
             }
 
             /// `n`.
@@ -129,6 +126,32 @@ macro_rules! public_transform {
                 self.0.check(b)?;
                 self.0.transform.mul(a, None, b, false)
             }
+
+            /// Low-degree extension: from a polynomial's `values` at this transform's points, writes
+            /// to `out` its values at those of `onto`, which is at least as large and usually on a coset.
+            pub fn extend(&self, values: &[$word], onto: &Self, out: &mut [$word]) -> Result<()> {
+                self.0.check(values)?;
+                onto.0.check(out)?;
+                ensure!(
+                    self.modulus() == onto.modulus() && values.len() <= out.len(),
+                    Mismatch,
+                    "cannot extend {self:?} onto {onto:?}: use the same prime, and a degree at least as large"
+                );
+                let (coefficients, padding) = out.split_at_mut(values.len());
+                coefficients.copy_from_slice(values);
+                padding.fill(0);
+                self.inverse(coefficients)?;
+                onto.forward(out)
+            }
+
+            /// Internal. [`mul_assign`](Self::mul_assign) by a bit-reversed transform, in reduced words.
+            #[doc(hidden)]
+            pub fn mul_by_spectrum(&self, a: &mut [$word], spectrum: &[$word]) -> Result<()> {
+                self.0.check(a)?;
+                self.0.check(spectrum)?;
+                self.0.transform.mul_by_spectrum(a, None, spectrum);
+                Ok(())
+            }
         }
 
         impl $builder {
@@ -144,6 +167,13 @@ macro_rules! public_transform {
                 self
             }
 
+            /// Multiplies every point by `shift`. Products are then modulo `x^n + shift^n`, or
+            /// `x^n − shift^n` if cyclic.
+            pub fn coset(mut self, shift: $word) -> Self {
+                self.0.shift = shift.into();
+                self
+            }
+
             /// Holds transforms in natural order, at the cost of a permutation.
             pub fn natural_order(mut self) -> Self {
                 self.0.natural_order = true;
@@ -156,7 +186,7 @@ macro_rules! public_transform {
                 self
             }
 
-            #[doc = concat!("Builds the tables. Fails as [`", stringify!($ntt), "::new`] does, or on a wrong root or device.")]
+            #[doc = concat!("Builds the tables. Fails as [`", stringify!($ntt), "::new`] does, or on a wrong root, shift or device.")]
             pub fn build(&self) -> Result<$ntt> {
                 Plan::new(&self.0).map(|plan| $ntt(Arc::new(plan)))
             }
@@ -169,6 +199,7 @@ macro_rules! public_transform {
                     .field("modulus", &self.modulus())
                     .field("root", &self.root())
                     .field("cyclic", &self.0.spec.is_cyclic())
+                    .field("shift", &self.0.spec.shift())
                     .field("natural_order", &self.0.natural_order)
                     .finish()
             }
@@ -179,7 +210,8 @@ macro_rules! public_transform {
 public_transform! {
     /// One transform on `u64` slices, with the fastest kernels of this CPU. Cheap to clone.
     ///
-    /// Calls allocate nothing in steady state. Large ones use the caller's rayon pool.
+    /// It takes any prime that fits, and is fastest up to 46 bits, then up to 50. Transforms allocate
+    /// nothing, nor do products up to degree 2^22 in steady state. Large calls use the caller's rayon pool.
     ///
     /// ```
     /// # use ringmill_backend_cpu::Ntt;

@@ -1,5 +1,9 @@
 //! Sharing work among the threads of the caller's rayon pool, when there is enough of it.
 
+use std::sync::OnceLock;
+
+use ringmill_ntt_core::{Error, Result};
+
 use crate::simd::Grid;
 
 /// The rough cost of a transform for each word, where a pointwise product costs 1.
@@ -10,6 +14,22 @@ const MIN_COST: usize = 1 << 18;
 
 /// Rows with fewer words than this between them are one task.
 const MIN_TASK_WORDS: usize = 1 << 11;
+
+/// The first error of tasks that run side by side.
+#[derive(Default)]
+pub struct Failure(OnceLock<Error>);
+
+impl Failure {
+    pub fn note(&self, result: Result<()>) {
+        if let Err(error) = result {
+            self.0.get_or_init(|| error);
+        }
+    }
+
+    pub fn into_result(self) -> Result<()> {
+        self.0.into_inner().map_or(Ok(()), Err)
+    }
+}
 
 /// Runs `work`, telling it whether to use threads: only if it is `divisible` and worth them.
 ///

@@ -71,13 +71,64 @@ fn large_transforms_equal_the_reference_on_one_thread_and_on_three() {
     }
 }
 
+/// `base^exponent mod q`.
+fn power(base: u64, exponent: usize, q: u64) -> u64 {
+    (0..exponent).fold(1, |x: u128, _| x * u128::from(base) % u128::from(q)) as u64
+}
+
+const GOLDILOCKS: u64 = 0xFFFF_FFFF_0000_0001;
+
+#[test]
+fn an_extension_holds_the_same_polynomial_on_a_larger_coset() {
+    // Primes of 31, 63 and 64 bits.
+    for q in [2_013_265_921, 0x7FFF_FFF9_0000_0001, GOLDILOCKS] {
+        let a = words(64, q >> 40);
+        let on =
+            |n, shift| Ntt::builder(n, q).cyclic().natural_order().coset(shift).build().unwrap();
+        let values = |ntt: &Ntt, shift: u64| -> Vec<u64> {
+            let point = |i| u128::from(shift) * u128::from(power(ntt.root(), i, q)) % u128::from(q);
+            (0..ntt.degree()).map(|i| value_at(&a, point(i), q)).collect()
+        };
+        let (small, large, mut out) = (on(64, 3), on(512, 7), vec![1; 512]);
+        small.extend(&values(&small, 3), &large, &mut out).unwrap();
+        assert_eq!(out, values(&large, 7));
+        assert_eq!(
+            large.extend(&out, &small, &mut [0; 64]).unwrap_err().kind(),
+            ErrorKind::Mismatch
+        );
+    }
+    assert_eq!(
+        Ntt::builder(4, 17).coset(34).build().unwrap_err().kind(),
+        ErrorKind::InvalidArgument
+    );
+}
+
+#[test]
+fn a_four_step_transform_holds_the_values_that_horners_rule_gives() {
+    let (n, pool) = (1 << 22, rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap());
+    for q in [ntt_primes(n, 50, 1).unwrap()[0], GOLDILOCKS] {
+        let (ntt, a) = (Ntt::new(n, q).unwrap(), words(n, 3));
+        let mut values = a.clone();
+        pool.install(|| ntt.forward(&mut values)).unwrap();
+        for i in [0, 1, 12345, n / 2 + 77] {
+            let point = power(ntt.root(), 2 * i + 1, q);
+            assert_eq!(
+                values[i.reverse_bits() >> (usize::BITS - 22)],
+                value_at(&a, point.into(), q)
+            );
+        }
+        pool.install(|| ntt.inverse(&mut values)).unwrap();
+        assert!(values.iter().zip(&a).all(|(value, word)| *value == word % q));
+    }
+}
+
 #[test]
 fn bad_input_is_a_typed_error_and_changes_nothing() {
     let kind = |result: ringmill_ntt_core::Result<Ntt>| result.unwrap_err().kind();
-    for degree in [0, 1, 3, 1000, 1 << 21, usize::MAX] {
+    for degree in [0, 1, 3, 1000, 1 << 29, usize::MAX] {
         assert_eq!(kind(Ntt::new(degree, 998_244_353)), ErrorKind::InvalidDegree);
     }
-    for modulus in [0, 1, 2, 12289, 8193, u64::MAX - (1 << 32) + 2, u64::MAX] {
+    for modulus in [0, 1, 2, 12289, 8193, u64::MAX - 58, u64::MAX] {
         assert_eq!(kind(Ntt::new(4096, modulus)), ErrorKind::InvalidModulus);
     }
     assert_eq!(kind(Ntt::builder(4, 17).root(4).build()), ErrorKind::InvalidRoot);

@@ -29,13 +29,7 @@ impl Default for Suite {
 impl Suite {
     /// Every check at [`Effort::Full`], with seed 0.
     pub fn new() -> Self {
-        Self {
-            effort: Effort::default(),
-            min_degree: 2,
-            max_degree: usize::MAX,
-            seed: 0,
-            only: None,
-        }
+        Self { effort: Effort::default(), min_degree: 2, max_degree: 1 << 20, seed: 0, only: None }
     }
 
     /// Sets how much to run.
@@ -43,7 +37,7 @@ impl Suite {
         Self { effort, ..self }
     }
 
-    /// Tries no larger degree. The other cases still run, at this one.
+    /// Tries no larger degree; the default is 2^20. The other cases still run, at this one.
     pub fn max_degree(self, max_degree: usize) -> Self {
         Self { max_degree, ..self }
     }

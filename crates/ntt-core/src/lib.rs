@@ -6,6 +6,7 @@
 //! - [`memory`]: pooled device buffers, and views of them.
 //! - [`backend`]: the trait that a device implements, with its plans and arguments.
 //! - [`composite`]: products and key switching, written in the trait's primitives.
+//! - [`field`]: transforms over prime fields of any width, a second and optional trait.
 //! - [`reference`](mod@reference): the backend that defines every result.
 //! - [`Device`], [`Ring`] and [`Poly`]: what users hold.
 
@@ -14,6 +15,7 @@ pub mod backend;
 pub mod composite;
 mod device;
 mod error;
+pub mod field;
 pub mod memory;
 mod poly;
 pub mod reference;
@@ -23,5 +25,6 @@ pub use arithmetic::ntt_primes;
 pub use backend::{Backend, DeviceInfo};
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use field::{Field, FieldNtt, FieldNttBuilder};
 pub use poly::{Coeff, Eval, Poly};
 pub use ring::{Ring, RingBuilder};

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::backend::RingPlan;
-use crate::memory::{Buffer, View, ViewMut};
+use crate::memory::{Buffer, View, ViewMut, filled};
 use crate::{Device, Result, Ring, ensure};
 
 /// Marks a [`Poly`] that is held as coefficients, lowest degree first.
@@ -44,13 +44,7 @@ impl<F> Poly<F> {
 
     /// Downloads the words as `[polynomial][prime][n]`, each below its prime.
     pub fn to_vec(&self) -> Result<Vec<u64>> {
-        let (mut words, len) = (Vec::new(), self.buffer.layout().words());
-        ensure!(
-            words.try_reserve_exact(len).is_ok(),
-            OutOfMemory,
-            "the host has no room for {len} words: use a smaller batch"
-        );
-        words.resize(len, 0);
+        let mut words = filled(0, self.buffer.layout().words())?;
         self.copy_to_slice(&mut words)?;
         Ok(words)
     }

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use crate::arithmetic::{TransformSpec, reverse_bits};
 use crate::backend::{Automorphism, Binary, Conversion, Convert, Form, Opaque, Scale, Unary};
-use crate::memory::{View, ViewMut};
-use crate::{Backend, Device, DeviceInfo, Result, ensure};
+use crate::field::FieldBackend;
+use crate::memory::{View, ViewMut, filled};
+use crate::{Backend, Device, DeviceInfo, Result};
 
 /// The device named `reference`.
 pub fn device() -> Device {
@@ -22,14 +23,11 @@ impl Backend for Reference {
     }
 
     fn allocate(&self, words: usize) -> Result<Box<Opaque>> {
-        let mut buffer: Vec<u64> = Vec::new();
-        ensure!(
-            buffer.try_reserve_exact(words).is_ok(),
-            OutOfMemory,
-            "the host has no room for {words} words: use a smaller batch"
-        );
-        buffer.resize(words, 0);
-        Ok(Box::new(buffer))
+        Ok(Box::new(filled(0u64, words)?))
+    }
+
+    fn fields(&self) -> Option<&dyn FieldBackend> {
+        Some(&crate::field::Reference)
     }
 
     fn plan_ring(&self, _: &[TransformSpec]) -> Result<Box<Opaque>> {

@@ -59,6 +59,33 @@ proptest! {
 }
 
 #[test]
+fn moduli_that_fill_the_word_are_exact_too() {
+    for q in [(1 << 63) - 1, 1 << 63, (1 << 63) + 1, u64::MAX] {
+        let (modulus, wide) = (Modulus::full_word(q).unwrap(), u128::from(q));
+        for (x, y) in [(0, 0), (0, q - 1), (q - 1, 1), (q - 1, q - 1), (q / 2, q / 2 + 1)] {
+            let (a, b) = (u128::from(x), u128::from(y));
+            let results =
+                [modulus.add(x, y), modulus.sub(x, y), modulus.mul(x, y), modulus.reduce(!x)];
+            assert_eq!(
+                results.map(u128::from),
+                [a + b, a + wide - b, a * b, (!x).into()].map(|x| x % wide)
+            );
+        }
+    }
+}
+
+#[test]
+fn bit_reversal_moves_each_item_to_its_mirrored_index() {
+    for log in 1..=13 {
+        let mut items: Vec<u32> = (0..1 << log).collect();
+        ringmill_ntt_core::arithmetic::permute_bit_reversed(&mut items);
+        assert!(
+            items.into_iter().eq((0..1u32 << log).map(|index| index.reverse_bits() >> (32 - log)))
+        );
+    }
+}
+
+#[test]
 fn moduli_outside_2_to_62_bits_are_refused() {
     for q in [0, 1, 1 << 62, u64::MAX] {
         assert_eq!(Modulus::new(q).unwrap_err().kind(), ErrorKind::InvalidModulus);

@@ -9,11 +9,11 @@
 
 use ringmill_ntt_core::arithmetic::Modulus;
 
-use super::{Butterflies, Sums, policy};
+use super::{Butterflies, policy};
 use crate::simd::FloatLanes;
 
 /// `2^52`. Doubles from here to twice this are the integers, in the order of their bits.
-const INTEGERS: f64 = (1u64 << 52) as f64;
+pub(super) const INTEGERS: f64 = (1u64 << 52) as f64;
 /// Adding this rounds anything below `2^51` in size to an integer.
 const ROUNDER: f64 = 1.5 * INTEGERS;
 const UNIT: f64 = 0.65;
@@ -22,8 +22,8 @@ const UNIT: f64 = 0.65;
 pub struct Float<L, const ROOMY: bool> {
     lanes: L,
     q: u64,
-    real: f64,
-    reciprocal: f64,
+    pub(super) real: f64,
+    pub(super) reciprocal: f64,
 }
 
 policy!([L: FloatLanes, const ROOMY: bool] Float<L, ROOMY>, lanes, q);
@@ -41,7 +41,7 @@ impl<L: FloatLanes, const ROOMY: bool> Float<L, ROOMY> {
     }
 
     #[inline(always)]
-    fn splat(self, value: f64) -> L::Vector {
+    pub(super) fn splat(self, value: f64) -> L::Vector {
         self.lanes.splat(value.to_bits())
     }
 
@@ -71,7 +71,7 @@ impl<L: FloatLanes, const ROOMY: bool> Float<L, ROOMY> {
 
     /// `a·b`, in `q · (1/2 + |a·b/q| · 2^−52)` and a hair: `h` and `1/q` each err by `2^−53` of themselves.
     #[inline(always)]
-    fn mul_any(self, a: L::Vector, b: L::Vector) -> L::Vector {
+    pub(super) fn mul_any(self, a: L::Vector, b: L::Vector) -> L::Vector {
         let rounded = self.lanes.float_mul(a, b);
         self.remainder(a, b, rounded, self.round_product(rounded, self.splat(self.reciprocal)))
     }
@@ -103,7 +103,7 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
     #[inline(always)]
     fn export(self, x: L::Vector) -> L::Vector {
         let l = self.lanes;
-        self.claim(x, 1);
+        l.claim_float(x, self.real - 1.0);
         let positive =
             l.sub(l.float_add(x, self.splat(INTEGERS + self.real)), self.splat(INTEGERS));
         l.subtract_if_above(positive, l.splat(self.q))
@@ -138,10 +138,10 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
         product
     }
 
-    /// `|x/q|` is at most 1024 for every caller, so `k` is within `1/2 + 2^−43`.
+    /// `|x/q|` is at most 2^20 for every caller, so `k` is within `1/2 + 2^−33`.
     #[inline(always)]
     fn reduce(self, x: L::Vector) -> L::Vector {
-        self.lanes.claim_float(x, (1024.0 * self.real).min(2.0 * INTEGERS));
+        self.lanes.claim_float(x, (f64::from(1 << 20) * self.real).min(2.0 * INTEGERS));
         self.lanes.float_mul_sub(
             x,
             self.round_product(x, self.splat(self.reciprocal)),
@@ -153,33 +153,5 @@ impl<L: FloatLanes, const ROOMY: bool> Butterflies for Float<L, ROOMY> {
     #[inline(always)]
     fn pointwise(self, x: L::Vector, words: L::Vector) -> L::Vector {
         self.mul_any(self.reduce(x), self.import(words))
-    }
-}
-
-/// For first operands below `2^50`. Each product is then within `0.76q`.
-impl<L: FloatLanes> Sums for Float<L, false> {
-    type Sum = L::Vector;
-
-    /// The start and this many products, each below `q`, stay within `2^53` and `1024q`.
-    #[inline(always)]
-    fn capacity(self) -> usize {
-        (1 << (52 - self.q.ilog2()).min(10)) - 1
-    }
-
-    #[inline(always)]
-    fn start(self, words: L::Vector) -> L::Vector {
-        self.import(words)
-    }
-
-    #[inline(always)]
-    fn mul_add(self, sum: L::Vector, a: L::Vector, b: L::Vector) -> L::Vector {
-        let product = self.mul_any(self.import(a), self.import(b));
-        self.lanes.claim_float(product, 0.76 * self.real);
-        self.lanes.float_add(sum, product)
-    }
-
-    #[inline(always)]
-    fn finish(self, sum: L::Vector) -> L::Vector {
-        self.export(self.reduce(sum))
     }
 }

@@ -4,13 +4,20 @@
 //! | --- | --- | --- |
 //! | [`Roomy`] | `q < 2^46` | 52 bits, with no conditional subtraction |
 //! | [`Harvey`] | `q < 2^30`, `2^50`, `2^62` | 32, 52 or 64 bits |
-//! | [`Strict`] | `q < 2^32` | 32 bits, always reduced |
+//! | [`Plantard`] | `q < 2^31` | 32 bits |
+//! | [`Strict`] | `q < 2^32`, `2^64` | 32 or 64 bits, always reduced |
+//! | [`Goldilocks`] | `2^64 − 2^32 + 1` | halves of 32 bits |
 //! | [`Float`] | `q < 2^50` | doubles |
 
 mod barrett;
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 mod float;
+#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
+mod float_sums;
+#[cfg(any(test, target_arch = "x86_64"))]
+mod goldilocks;
 mod harvey;
+mod plantard;
 #[cfg(any(test, target_arch = "x86_64"))]
 mod roomy;
 mod shoup;
@@ -19,7 +26,12 @@ mod strict;
 pub use barrett::Barrett;
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 pub use float::Float;
+#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
+pub use float_sums::FloatSums;
+#[cfg(any(test, target_arch = "x86_64"))]
+pub use goldilocks::Goldilocks;
 pub use harvey::Harvey;
+pub use plantard::Plantard;
 #[cfg(any(test, target_arch = "x86_64"))]
 pub use roomy::Roomy;
 pub use strict::Strict;
@@ -59,6 +71,8 @@ pub trait Butterflies: Policy {
     const IMPORTED: usize = 1;
     /// The most units that the inverse transform leaves between its passes.
     const RESTING: usize;
+    /// Whether both imports take any word, so that the caller's need no check.
+    const ANY_WORD: bool = false;
 
     /// The two table words for the multiplier `w < q`.
     fn prepare(self, w: u64) -> [u64; 2];
@@ -109,6 +123,12 @@ pub trait Sums: Policy {
     fn mul_add(self, sum: Self::Sum, a: Vector<Self>, b: Vector<Self>) -> Self::Sum;
     /// The sum, in `[0, q)`.
     fn finish(self, sum: Self::Sum) -> Vector<Self>;
+
+    /// `a·b mod q`, for the operands of [`mul_add`](Self::mul_add).
+    #[inline(always)]
+    fn product(self, a: Vector<Self>, b: Vector<Self>) -> Vector<Self> {
+        self.finish(self.mul_add(self.start(self.lanes().splat(0)), a, b))
+    }
 }
 
 /// Implements [`Policy`] for a type, given the paths to its lanes and its modulus.

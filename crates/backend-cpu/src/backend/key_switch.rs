@@ -6,10 +6,10 @@ use ringmill_ntt_core::backend::Form;
 use ringmill_ntt_core::composite::{KeyProduct, KeySwitch, KeySwitchPlan};
 use ringmill_ntt_core::memory::{Buffer, View};
 
-use super::rows::{self, Failure, Limb, Rows, Storage, limbs};
+use super::rows::{self, Limb, Rows, Storage, limbs};
 use crate::aligned::with_scratch;
 use crate::pointwise::Converter;
-use crate::threads::{self, TRANSFORM};
+use crate::threads::{self, Failure, TRANSFORM};
 use crate::transform::Extras;
 
 /// Digits that are summed in one pass over a limb.

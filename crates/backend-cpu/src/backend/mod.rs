@@ -12,6 +12,7 @@ use ringmill_ntt_core::backend::{
     Automorphism, Binary, Conversion, Convert, Form, Opaque, Scale, Unary,
 };
 use ringmill_ntt_core::composite::{Dot, KeyProduct, KeySwitch, Product, Tensor};
+use ringmill_ntt_core::field::FieldBackend;
 use ringmill_ntt_core::memory::{View, ViewMut};
 use ringmill_ntt_core::{Backend, Device, DeviceInfo, Error, ErrorKind, Result, ensure};
 use rows::{Limb, Rows, Storage, for_each_row, limbs};
@@ -205,6 +206,10 @@ impl Backend for Cpu {
 
     fn synchronize(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn fields(&self) -> Option<&dyn FieldBackend> {
+        Some(&self.isa)
     }
 
     fn product(&self, call: Product<'_>) -> Result<()> {

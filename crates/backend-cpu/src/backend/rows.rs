@@ -1,15 +1,13 @@
 //! The CPU's buffers and ring tables, and loops over the rows of a view.
 
-use std::sync::OnceLock;
-
+use ringmill_ntt_core::Result;
 use ringmill_ntt_core::backend::RingPlan;
 use ringmill_ntt_core::memory::{Layout, View, ViewMut};
-use ringmill_ntt_core::{Error, Result};
 
 use crate::aligned::Aligned;
 use crate::pointwise::{Converter, Pointwise};
 use crate::simd::Grid;
-use crate::threads;
+use crate::threads::{self, Failure};
 use crate::transform::Transform;
 
 /// What a buffer is.
@@ -44,22 +42,6 @@ impl<'a> Rows<'a> {
     /// Under the broadcast rule.
     pub fn row(&self, poly: usize, limb: usize) -> &'a [u64] {
         &self.words[self.layout.row(poly, limb)]
-    }
-}
-
-/// The first error of tasks that run side by side.
-#[derive(Default)]
-pub struct Failure(OnceLock<Error>);
-
-impl Failure {
-    pub fn note(&self, result: Result<()>) {
-        if let Err(error) = result {
-            self.0.get_or_init(|| error);
-        }
-    }
-
-    pub fn into_result(self) -> Result<()> {
-        self.0.into_inner().map_or(Ok(()), Err)
     }
 }
 

@@ -137,11 +137,6 @@ fn steps<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
     (0..len / step).map(move |index| index * step)
 }
 
-#[inline(always)]
-fn mul<A: Sums>(a: A, x: Vector<A>, y: Vector<A>) -> A::Sum {
-    a.mul_add(a.start(a.lanes().splat(0)), x, y)
-}
-
 impl<A: Sums<Lanes: LongLanes>> Loops for A {
     fn step(&self) -> usize {
         width::<A::Lanes>() * A::Lanes::COUNT
@@ -185,11 +180,20 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
             out,
             [a, a],
             #[inline(always)]
-            move |a, x, _| a.finish(mul(a, x, a.lanes().splat(scalar))),
+            move |a, x, _| a.product(x, a.lanes().splat(scalar)),
         );
     }
 
     fn dot(&self, out: &mut [u64], terms: &[(Operand<'_>, &[u64])], accumulate: bool) {
+        if let (&[(a, b)], false) = (terms, accumulate) {
+            return map(
+                *self,
+                out,
+                [a, Some(b)],
+                #[inline(always)]
+                |a, x, y| a.product(x, y),
+            );
+        }
         self.lanes().enter(
             #[inline(always)]
             move || {
@@ -220,9 +224,10 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                 for (((first, second), third), b1) in outputs.zip(b1.chunks_exact(count)) {
                     let (a0, a1, b0, b1) =
                         (l.load(first), l.load(second), l.load(third), l.load(b1));
-                    l.store(first, a.finish(mul(a, a0, b0)));
-                    l.store(second, a.finish(a.mul_add(mul(a, a0, b1), a1, b0)));
-                    l.store(third, a.finish(mul(a, a1, b1)));
+                    l.store(first, a.product(a0, b0));
+                    let cross = a.mul_add(a.mul_add(a.start(l.splat(0)), a0, b1), a1, b0);
+                    l.store(second, a.finish(cross));
+                    l.store(third, a.product(a1, b1));
                 }
             },
         );
@@ -248,7 +253,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                     y.chunks_exact_mut(count).zip(fractions.chunks_exact_mut(count)).enumerate()
                 {
                     let x = l.load(x.map_or(y, |x| &x[index * count..]));
-                    let value = if scaled { a.finish(mul(a, x, factor)) } else { x };
+                    let value = if scaled { a.product(x, factor) } else { x };
                     let top = l.shift_right(l.shift_left(value, spare), 32);
                     let before = if first { l.splat(1 << 31) } else { l.load(fractions) };
                     let sum = l.add(before, l.shift_right(l.mul_halves(top, reciprocal), 31));

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::split_product::SplitLanes;
-use super::{FloatLanes, IntegerLanes, Lanes, LongLanes};
+use super::{FloatLanes, IntegerLanes, Lanes, LongLanes, SignedLanes};
 
 type V = __m256i;
 
@@ -98,8 +98,7 @@ impl IntegerLanes for U64x4 {
         }
         fn add_if_less(self, x: V, amount: V, a: V, b: V) -> V {
             let sign = self.splat(1 << 63);
-            let less = _mm256_cmpgt_epi64(_mm256_xor_si256(b, sign), _mm256_xor_si256(a, sign));
-            self.add(x, _mm256_and_si256(less, amount))
+            self.add_if_smaller(x, amount, _mm256_xor_si256(a, sign), _mm256_xor_si256(b, sign))
         }
     }
 
@@ -118,7 +117,16 @@ impl LongLanes for U64x4 {
     intrinsics! {
         fn shift_left(self, x: V, count: u32) -> V { _mm256_sllv_epi64(x, self.splat(count.into())) }
         fn shift_right(self, x: V, count: u32) -> V { _mm256_srlv_epi64(x, self.splat(count.into())) }
+        fn and(self, a: V, b: V) -> V { _mm256_and_si256(a, b) }
         fn mul_halves(self, a: V, b: V) -> V { _mm256_mul_epu32(a, b) }
+    }
+}
+
+impl SignedLanes for U64x4 {
+    intrinsics! {
+        fn add_if_smaller(self, x: V, amount: V, a: V, b: V) -> V {
+            self.add(x, self.and(_mm256_cmpgt_epi64(b, a), amount))
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::split_product::SplitLanes;
-use super::{FloatLanes, IntegerLanes, Lanes, LongLanes};
+use super::{FloatLanes, IntegerLanes, Lanes, LongLanes, SignedLanes};
 
 type V = __m512i;
 
@@ -117,7 +117,16 @@ impl<const IFMA: bool> LongLanes for U64x8<IFMA> {
     intrinsics! {
         fn shift_left(self, x: V, count: u32) -> V { _mm512_sllv_epi64(x, self.splat(count.into())) }
         fn shift_right(self, x: V, count: u32) -> V { _mm512_srlv_epi64(x, self.splat(count.into())) }
+        fn and(self, a: V, b: V) -> V { _mm512_and_si512(a, b) }
         fn mul_halves(self, a: V, b: V) -> V { _mm512_mul_epu32(a, b) }
+    }
+}
+
+impl SignedLanes for U64x8<false> {
+    intrinsics! {
+        fn add_if_smaller(self, x: V, amount: V, a: V, b: V) -> V {
+            _mm512_mask_add_epi64(x, _mm512_cmplt_epi64_mask(a, b), x, amount)
+        }
     }
 }
 

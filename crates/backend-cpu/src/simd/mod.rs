@@ -185,8 +185,23 @@ pub trait LongLanes: Lanes<Word = u64> {
     fn shift_left(self, x: Self::Vector, count: u32) -> Self::Vector;
     /// Needs `count < 64`.
     fn shift_right(self, x: Self::Vector, count: u32) -> Self::Vector;
+    /// Bit by bit.
+    fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The product of the low 32 bits of each.
     fn mul_halves(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+}
+
+/// Lanes of 64 bits with a signed comparison, the only kind that AVX2 has.
+#[cfg(any(test, target_arch = "x86_64"))]
+pub trait SignedLanes: LongLanes {
+    /// `x + amount` in the lanes where `a < b` as signed words, and `x` in the others.
+    fn add_if_smaller(
+        self,
+        x: Self::Vector,
+        amount: Self::Vector,
+        a: Self::Vector,
+        b: Self::Vector,
+    ) -> Self::Vector;
 }
 
 /// Lanes of 64 bits read as doubles. Each operation rounds once, to nearest.

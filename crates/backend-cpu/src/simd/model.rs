@@ -4,7 +4,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::{FloatLanes, IntegerLanes, Lanes, LongLanes, Word};
+use super::{FloatLanes, IntegerLanes, Lanes, LongLanes, SignedLanes, Word};
 
 /// `N` words, with a multiplier of `BITS` bits. One of 64 bits is rough, as on x86.
 #[derive(Clone, Copy)]
@@ -128,8 +128,22 @@ impl<const N: usize, const BITS: u32> LongLanes for Model<u64, N, BITS> {
         each([x], |[x]| x >> count)
     }
     #[inline(never)]
+    fn and(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
+        each([a, b], |[a, b]| a & b)
+    }
+    #[inline(never)]
     fn mul_halves(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
         each([a, b], |[a, b]| (a & 0xFFFF_FFFF) * (b & 0xFFFF_FFFF))
+    }
+}
+
+impl<const N: usize> SignedLanes for Model<u64, N, 64> {
+    #[inline(never)]
+    fn add_if_smaller(self, x: [u64; N], amount: [u64; N], a: [u64; N], b: [u64; N]) -> [u64; N] {
+        each(
+            [x, amount, a, b],
+            |[x, amount, a, b]| if (a as i64) < b as i64 { x + amount } else { x },
+        )
     }
 }
 

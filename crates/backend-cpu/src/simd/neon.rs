@@ -57,6 +57,7 @@ impl LongLanes for U64x2 {
     intrinsics! {
         fn shift_left(self, x: Long, count: u32) -> Long { vshlq_u64(x, vdupq_n_s64(count.into())) }
         fn shift_right(self, x: Long, count: u32) -> Long { vshlq_u64(x, vdupq_n_s64(-i64::from(count))) }
+        fn and(self, a: Long, b: Long) -> Long { vandq_u64(a, b) }
         fn mul_halves(self, a: Long, b: Long) -> Long { vmull_u32(vmovn_u64(a), vmovn_u64(b)) }
     }
 }

@@ -87,6 +87,10 @@ impl LongLanes for Scalar<u64> {
         x >> count
     }
     #[inline(always)]
+    fn and(self, a: u64, b: u64) -> u64 {
+        a & b
+    }
+    #[inline(always)]
     fn mul_halves(self, a: u64, b: u64) -> u64 {
         u64::from(a as u32) * u64::from(b as u32)
     }

@@ -2,7 +2,9 @@
 
 use ringmill_ntt_core::arithmetic::{Modulus, nearest_primes};
 
-use crate::arithmetic::{Barrett, Butterflies, Float, Harvey, Roomy, Strict, Sums};
+use crate::arithmetic::{
+    Barrett, Butterflies, Float, FloatSums, Goldilocks, Harvey, Plantard, Roomy, Strict, Sums,
+};
 use crate::simd::model::Model;
 use crate::simd::{Lanes, Word};
 
@@ -100,6 +102,35 @@ fn strict_butterflies_hold_a_prime_that_fills_the_word() {
 }
 
 #[test]
+fn plantard_butterflies_hold_2q() {
+    primes(31).iter().for_each(|q| check(Plantard::new(NARROW, q), &integers::<32>(q, 2)));
+}
+
+/// Words made of the halves at which a carry appears or goes missing.
+#[test]
+fn goldilocks_butterflies_are_exact_at_every_carry() {
+    const P: u128 = 0xFFFF_FFFF_0000_0001;
+    let a = Goldilocks::new(WIDE, &Modulus::full_word(P as u64).unwrap()).unwrap();
+    let halves = [0, 1, 2, 1 << 31, u32::MAX - 1, u32::MAX].map(u128::from);
+    let words: Vec<_> = halves.iter().flat_map(|high| halves.map(|low| high << 32 | low)).collect();
+    let (splat, word) = (|x: u128| WIDE.splat(x as u64), |x| u128::from(first(WIDE, a.export(x))));
+    // Dividing by 2^32 first puts those same halves in the prepared multiplier.
+    let multipliers = words.iter().flat_map(|&w| [w % P, w * (P - 0xFFFF_FFFF) % P]);
+    for (w, &y) in multipliers.flat_map(|w| words.iter().map(move |y| (w, y))) {
+        let (twiddle, product) = (a.prepare(w as u64).map(|part| WIDE.splat(part)), w * y % P);
+        for x in [0, 1, P - 1, P, u64::MAX.into(), y] {
+            let results =
+                a.forward(a.import_forward(splat(x)), a.import_forward(splat(y)), twiddle, true);
+            assert_eq!(results.map(word), [(x + product) % P, (x + P - product) % P]);
+        }
+        let results = a.sum_difference(a.import(splat(w)), a.import(splat(y)), 1);
+        let unflipped = results.map(|x| u128::from(first(WIDE, x) ^ 1 << 63));
+        assert_eq!(unflipped, [(w + y) % P, (w + 2 * P - y) % P]);
+        assert_eq!((word(a.pointwise(a.import_forward(splat(y)), splat(w))) << 32) % P, product);
+    }
+}
+
+#[test]
 fn roomy_butterflies_hold_64q_after_31_stages() {
     for q in primes(46) {
         let (a, held, q) =
@@ -133,6 +164,8 @@ fn float_butterflies_are_exact_at_their_capacity() {
 fn each_policy_refuses_the_first_prime_past_its_limit() {
     let above = |bits: u32| Modulus::new(nearest_primes(1 << bits, 4)[1]).unwrap();
     assert!(Harvey::<_, false>::new(NARROW, &above(30)).is_none());
+    assert!(Plantard::new(NARROW, &above(31)).is_none());
+    assert!(FloatSums::new(WIDE, &above(46), 51).is_none());
     assert!(Strict::new(NARROW, &above(32)).is_none());
     assert!(Roomy::new(IFMA, &above(46)).is_none());
     assert!(Harvey::<_, false>::new(IFMA, &above(50)).is_none());
@@ -157,6 +190,8 @@ fn check_full_sum<A: Sums>(a: A, operand_bits: u32) {
             expected,
             "modulo {q}, {operand_bits} bits"
         );
+        let product = u128::from(first(l, a.product(l.splat(x), l.splat(y))));
+        assert_eq!(product, u128::from(x) * u128::from(y) % u128::from(q));
     }
 }
 
@@ -166,11 +201,11 @@ fn full_accumulators_of_the_largest_operands_reduce_exactly() {
         for q in [1 << (bits - 1), (1 << (bits - 1)) + 1, (1 << bits) - 1]
             .map(|q| Modulus::new(q).unwrap())
         {
-            for operand_bits in [bits, bits.max(50), 62] {
+            for operand_bits in [bits, bits.max(46), bits.max(50), 62] {
                 check_full_sum(Barrett::new(WIDE, &q, operand_bits).unwrap(), operand_bits);
                 if operand_bits <= 50 {
                     check_full_sum(Barrett::new(IFMA, &q, operand_bits).unwrap(), operand_bits);
-                    check_full_sum(Float::<_, false>::new(WIDE, &q).unwrap(), operand_bits);
+                    check_full_sum(FloatSums::new(WIDE, &q, operand_bits).unwrap(), operand_bits);
                 }
             }
         }

@@ -12,7 +12,7 @@ use crate::isa::{Isa, Kernels};
 use crate::transform::Transform;
 
 /// The instruction sets of this CPU, and both models. Says which are missing.
-fn instruction_sets() -> Vec<Isa> {
+pub fn instruction_sets() -> Vec<Isa> {
     let (present, missing): (Vec<_>, Vec<_>) =
         Isa::ALL.into_iter().partition(|isa| isa.is_present());
     println!("run on this CPU: {present:?}; not run, since it lacks them: {missing:?}");
@@ -29,7 +29,7 @@ fn primes_around(bits: impl IntoIterator<Item = u32>, order: usize, limit: u64) 
 }
 
 /// Words that strain the lazy bounds, then random ones below `q`, then any up to `limit`.
-fn inputs(runner: &mut TestRunner, n: usize, q: u64, limit: u64) -> Vec<Vec<u64>> {
+pub fn inputs(runner: &mut TestRunner, n: usize, q: u64, limit: u64) -> Vec<Vec<u64>> {
     let mut draw = |word: BoxedStrategy<u64>| {
         prop::collection::vec(word, n).new_tree(runner).unwrap().current()
     };

@@ -1,4 +1,5 @@
 //! Tests that need the portable models, which only test builds have.
 
 mod bounds;
+mod fields;
 mod kernels;

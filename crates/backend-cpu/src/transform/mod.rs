@@ -1,13 +1,16 @@
 //! One transform on host memory.
 //!
 //! `stages` works on registers, `passes` on memory, and `schedule` orders the passes over `tables`.
+//! `four_step` and `tiny` serve the largest and the smallest degrees.
 
+mod four_step;
 mod passes;
 mod schedule;
 mod stages;
 mod tables;
 mod tiny;
 
+use four_step::FourStep;
 pub use passes::{Passes, compile};
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::arithmetic::TransformSpec;
@@ -18,7 +21,9 @@ use crate::aligned::with_scratch;
 use crate::isa::{Isa, Kernels};
 
 /// The largest degree.
-pub const MAX_DEGREE: usize = 1 << 20;
+pub const MAX_DEGREE: usize = 1 << 28;
+/// The largest degree with a table of every twiddle, which is four times the size of the data.
+const MAX_TABULATED: usize = 1 << 20;
 
 /// Work that a forward transform takes on for a key switch.
 #[derive(Clone, Copy)]
@@ -33,14 +38,23 @@ pub struct Extras<'a, W> {
 /// `source` if that is given, and otherwise from where it writes.
 pub enum Transform<W> {
     Scheduled(Scheduled<W>),
+    FourStep(Box<FourStep<W>>),
     Tiny(Tiny),
 }
 
 impl<W: Kernels> Transform<W> {
     /// On the widest lanes, up to those of `isa`, that the degree can fill.
     pub fn new(isa: Isa, spec: &TransformSpec) -> Result<Self> {
+        Self::tabulated_up_to(MAX_TABULATED, isa, spec)
+    }
+
+    /// The same, in four steps above the degree `limit ≥ 2^14`.
+    pub fn tabulated_up_to(limit: usize, isa: Isa, spec: &TransformSpec) -> Result<Self> {
         let passes = isa.and_narrower().filter_map(|isa| W::passes(isa, spec.modulus()));
         match passes.into_iter().find(|passes| 2 * passes.tail_len() <= spec.degree()) {
+            Some(passes) if spec.degree() > limit => {
+                Ok(Self::FourStep(Box::new(FourStep::new(passes, spec)?)))
+            }
             Some(passes) => Scheduled::new(passes, spec).map(Self::Scheduled),
             None => Ok(Self::Tiny(Tiny::new(spec))),
         }
@@ -80,6 +94,7 @@ impl<W: Kernels> Transform<W> {
     fn run(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
         match self {
             Self::Scheduled(transform) => transform.run(job, words, source),
+            Self::FourStep(transform) => transform.run(job, words, source),
             Self::Tiny(transform) => transform.run(job, words, source),
         }
     }

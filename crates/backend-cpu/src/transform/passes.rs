@@ -42,6 +42,20 @@ pub trait Passes<W>: Send + Sync {
     fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead);
     /// The last forward stages, a product with `spectrum`, and the first inverse stages.
     fn product_tails(&self, words: &mut [W], spectrum: &[W], twiddles: [&[W]; 2]);
+
+    /// Multiplies a row by a [`Twist`]. Forward it follows a pass and leaves words; otherwise it takes
+    /// words and precedes a pass.
+    fn twist(&self, row: &mut [W], twist: &Twist<W>, forward: bool);
+}
+
+/// Words in a span of a [`Twist`], and spans in its row.
+pub const SPAN: usize = 1 << 7;
+
+/// Prepared factors for a row: word `i` of span `j` is multiplied by `inner[i] · outer[j]`.
+pub struct Twist<W> {
+    /// All first words, then all second words.
+    pub inner: [[W; SPAN]; 2],
+    pub outer: [[W; 2]; SPAN],
 }
 
 /// The passes of a policy, if it took the prime.
@@ -85,52 +99,82 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
     }
 
     fn forward_tails(&self, words: &mut [W], twiddles: &[W], ahead: [Ahead; 2]) {
-        self.lanes().enter(#[inline(always)] move || {
-            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-            let [mut first, mut second] = ahead;
-for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)) {
-first.fetch(size_of_val(tail));
-                let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(twiddles));
-second.fetch(size_of_val(tail));
-                unroll!(PAIR in TAIL / 2 => {
-                    let (x, y) = (a.export(a.reduce(v[2 * PAIR])), a.export(a.reduce(v[2 * PAIR + 1])));
-                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(x, y);
-                });
-                store_tail(l, tail, v);
-            }
-        });
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+                let ([mut first, mut second], twiddles) = (ahead, twiddles.chunks_exact(2 * len));
+                for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles) {
+                    first.fetch(size_of_val(tail));
+                    let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(twiddles));
+                    second.fetch(size_of_val(tail));
+                    unroll!(PAIR in TAIL / 2 => {
+                        let (x, y) = (a.reduce(v[2 * PAIR]), a.reduce(v[2 * PAIR + 1]));
+                        [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(a.export(x), a.export(y));
+                    });
+                    store_tail(l, tail, v);
+                }
+            },
+        );
     }
 
     fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead) {
-        self.lanes().enter(#[inline(always)] move || {
-            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-            let mut ahead = ahead;
-for (index, (tail, twiddles)) in words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len)).enumerate() {
-                ahead.fetch(size_of_val(tail));
-let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
-                let mut v = reduce_input(a, load_tail(l, from));
-                unroll!(PAIR in TAIL / 2 => {
-                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
-                });
-                store_tail(l, tail, inverse_tail(a, v, TailTwiddles(twiddles), A::IMPORTED));
-            }
-        });
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+                let (mut ahead, twiddles) = (ahead, twiddles.chunks_exact(2 * len));
+                for (index, (tail, w)) in words.chunks_exact_mut(len).zip(twiddles).enumerate() {
+                    ahead.fetch(size_of_val(tail));
+                    let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
+                    let mut v = reduce_input(a, load_tail(l, from));
+                    unroll!(PAIR in TAIL / 2 => {
+                        let (x, y) = (a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
+                        [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
+                    });
+                    store_tail(l, tail, inverse_tail(a, v, TailTwiddles(w), A::IMPORTED));
+                }
+            },
+        );
     }
 
     fn product_tails(&self, words: &mut [W], spectrum: &[W], [forward, inverse]: [&[W]; 2]) {
-        self.lanes().enter(#[inline(always)] move || {
-            let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-            let twiddles = forward.chunks_exact(2 * len).zip(inverse.chunks_exact(2 * len));
-            for ((tail, spectrum), (forward, inverse)) in words.chunks_exact_mut(len).zip(spectrum.chunks_exact(len)).zip(twiddles) {
-                let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(forward));
-                let other = load_tail(l, spectrum);
-                unroll!(PAIR in TAIL / 2 => {
-                    let [x, y] = l.unzip(other[2 * PAIR], other[2 * PAIR + 1]);
-                    [v[2 * PAIR], v[2 * PAIR + 1]] = [a.pointwise(v[2 * PAIR], x), a.pointwise(v[2 * PAIR + 1], y)];
-                });
-                store_tail(l, tail, inverse_tail(a, v, TailTwiddles(inverse), 1));
-            }
-        });
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
+                let tails = words.chunks_exact_mut(len).zip(spectrum.chunks_exact(len));
+                let twiddles = forward.chunks_exact(2 * len).zip(inverse.chunks_exact(2 * len));
+                for ((tail, spectrum), (forward, inverse)) in tails.zip(twiddles) {
+                    let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(forward));
+                    let other = load_tail(l, spectrum);
+                    unroll!(PAIR in TAIL / 2 => {
+                        let [x, y] = l.unzip(other[2 * PAIR], other[2 * PAIR + 1]);
+                        v[2 * PAIR] = a.pointwise(v[2 * PAIR], x);
+                        v[2 * PAIR + 1] = a.pointwise(v[2 * PAIR + 1], y);
+                    });
+                    store_tail(l, tail, inverse_tail(a, v, TailTwiddles(inverse), 1));
+                }
+            },
+        );
+    }
+
+    fn twist(&self, row: &mut [W], twist: &Twist<W>, forward: bool) {
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (a, l, count) = (*self, self.lanes(), A::Lanes::COUNT);
+                for (span, [first, second]) in row.chunks_exact_mut(SPAN).zip(&twist.outer) {
+                    let outer = [l.splat((*first).into()), l.splat((*second).into())];
+                    for (index, words) in span.chunks_exact_mut(count).enumerate() {
+                        let (at, x) = (index * count, l.load(words));
+                        let inner = [l.load(&twist.inner[0][at..]), l.load(&twist.inner[1][at..])];
+                        let x = a.mul(a.mul(if forward { x } else { a.import(x) }, inner), outer);
+                        l.store(words, if forward { a.export(x) } else { x });
+                    }
+                }
+            },
+        );
     }
 }
 
@@ -253,7 +297,7 @@ fn reduce_input<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>
     mut v: [Vector<A>; R],
 ) -> [Vector<A>; R] {
     let l = a.lanes();
-    if l.any_above(&v, l.splat(a.modulus() - 1)) {
+    if !A::ANY_WORD && l.any_above(&v, l.splat(a.modulus() - 1)) {
         // A row of 16 words holds the longest vector.
         let mut rows = [[W::zeroed(); 16]; R];
         unroll!(ROW in R => { l.store(&mut rows[ROW], v[ROW]) });
@@ -266,7 +310,7 @@ fn reduce_input<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>
 #[cold]
 #[inline(never)]
 fn reduce_words<W: Word>(rows: &mut [[W; 16]], count: usize, q: u64) {
-    let q = Modulus::new(q).expect("a policy is made from a modulus");
+    let q = Modulus::full_word(q).expect("a policy is made from a modulus");
     for word in rows.iter_mut().flat_map(|row| &mut row[..count]) {
         *word = W::truncate(q.reduce((*word).into()));
     }

@@ -5,7 +5,7 @@ use ringmill_ntt_core::arithmetic::TransformSpec;
 
 use super::Extras;
 use super::passes::{Pass, Passes};
-use super::tables::Table;
+use super::tables::{Table, last_twiddles};
 use crate::simd::{Ahead, Grid, Word};
 use crate::threads;
 
@@ -19,7 +19,7 @@ const SHARED_WORDS: usize = 1 << 15;
 
 /// A transform of at least two tails.
 pub struct Scheduled<W> {
-    passes: Box<dyn Passes<W>>,
+    pub passes: Box<dyn Passes<W>>,
     /// The radix of each pass above the tails, from the whole down.
     radices: Vec<usize>,
     forward: Table<W>,
@@ -49,16 +49,12 @@ struct Block<'a, W> {
 
 impl<W: Word> Scheduled<W> {
     pub fn new(passes: Box<dyn Passes<W>>, spec: &TransformSpec) -> Result<Self> {
-        let q = spec.modulus();
         let radices = radices((spec.degree() / passes.tail_len()).ilog2() as usize);
         let forward = Table::new(&*passes, &spec.twiddles())?;
         let twiddles = spec.inverse_twiddles();
         let inverse = Table::new(&*passes, &twiddles)?;
-        let last = [0, passes.pointwise_shift()].map(|shift| {
-            let factor = q.mul(spec.inverse_degree(), q.pow(2, shift.into()));
-            let scaled = |block: usize| q.mul(twiddles[block], if block < 2 { factor } else { 1 });
-            (0..radices[0]).map(|block| passes.prepare(scaled(block))).collect()
-        });
+        let last = [0, passes.pointwise_shift()]
+            .map(|shift| last_twiddles(&*passes, spec, &twiddles[..radices[0]], shift));
         Ok(Self { passes, radices, forward, inverse, last })
     }
 
@@ -155,7 +151,7 @@ impl<W: Word> Scheduled<W> {
 }
 
 /// Runs a pass, cut by column among threads if `shared`.
-fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>) + Sync)) {
+pub fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>) + Sync)) {
     let Pass { grid, radix, block, twiddles, ahead } = pass;
     let width = if shared { SHARED_WORDS / 16 } else { grid.columns() };
     threads::for_each_band(grid, width, shared, &|_, grid| {
@@ -165,7 +161,7 @@ fn run_pass<W: Word>(pass: Pass<'_, W>, shared: bool, run: &(impl Fn(Pass<'_, W>
 
 /// Radix 8, with one or two passes of radix 4 to make up `stages`. Those go just above the last
 /// pass: the widest passes miss the cache, and the last has the shortest loops.
-fn radices(stages: usize) -> Vec<usize> {
+pub fn radices(stages: usize) -> Vec<usize> {
     if stages == 1 {
         return vec![2];
     }

@@ -1,6 +1,7 @@
 //! Twiddles, prepared and laid out in the order that the passes read them.
 
 use ringmill_ntt_core::Result;
+use ringmill_ntt_core::arithmetic::TransformSpec;
 
 use super::Passes;
 use crate::aligned::Aligned;
@@ -10,6 +11,19 @@ use crate::simd::Word;
 #[inline(always)]
 pub fn nested(block: usize, inner: usize) -> usize {
     inner.checked_ilog2().map_or(0, |depth| ((block - 1) << depth) + inner)
+}
+
+/// The `twiddles` of the last inverse pass, prepared, with the factor `2^shift / n` in the first two.
+pub fn last_twiddles<W>(
+    passes: &dyn Passes<W>,
+    spec: &TransformSpec,
+    twiddles: &[u64],
+    shift: u32,
+) -> Vec<[W; 2]> {
+    let q = spec.modulus();
+    let factor = q.mul(spec.inverse_degree(), q.pow(2, shift.into()));
+    let scaled = |(block, &w): (usize, &u64)| q.mul(w, if block < 2 { factor } else { 1 });
+    twiddles.iter().enumerate().map(scaled).map(|w| passes.prepare(w)).collect()
 }
 
 /// The twiddles of one direction.

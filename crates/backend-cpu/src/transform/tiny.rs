@@ -1,6 +1,6 @@
 //! Transforms too short to fill a tail, one butterfly at a time.
 
-use ringmill_ntt_core::arithmetic::{Modulus, Shoup, TransformSpec};
+use ringmill_ntt_core::arithmetic::{Modulus, TransformSpec};
 
 use super::Job;
 use crate::simd::Word;
@@ -10,21 +10,18 @@ pub const MAX_DEGREE: usize = 8;
 
 pub struct Tiny {
     q: Modulus,
-    forward: Vec<Shoup>,
-    inverse: Vec<Shoup>,
-    inverse_degree: Shoup,
+    forward: Vec<u64>,
+    inverse: Vec<u64>,
+    inverse_degree: u64,
 }
 
 impl Tiny {
     pub fn new(spec: &TransformSpec) -> Self {
-        let q = *spec.modulus();
-        let prepare =
-            |twiddles: Vec<u64>| twiddles.into_iter().map(|w| Shoup::new(w, &q)).collect();
         Self {
-            q,
-            forward: prepare(spec.twiddles()),
-            inverse: prepare(spec.inverse_twiddles()),
-            inverse_degree: Shoup::new(spec.inverse_degree(), &q),
+            q: *spec.modulus(),
+            forward: spec.twiddles(),
+            inverse: spec.inverse_twiddles(),
+            inverse_degree: spec.inverse_degree(),
         }
     }
 
@@ -38,7 +35,7 @@ impl Tiny {
         }
         if !matches!(job, Job::Inverse) {
             for (block, x, y) in butterflies(n) {
-                let product = self.forward[block].mul(values[y], q);
+                let product = q.mul(self.forward[block], values[y]);
                 (values[x], values[y]) = (q.add(values[x], product), q.sub(values[x], product));
             }
         }
@@ -52,9 +49,9 @@ impl Tiny {
             for (block, x, y) in butterflies(n).rev() {
                 let difference = q.sub(values[x], values[y]);
                 (values[x], values[y]) =
-                    (q.add(values[x], values[y]), self.inverse[block].mul(difference, q));
+                    (q.add(values[x], values[y]), q.mul(self.inverse[block], difference));
             }
-            values.iter_mut().for_each(|value| *value = self.inverse_degree.mul(*value, q));
+            values.iter_mut().for_each(|value| *value = q.mul(self.inverse_degree, *value));
         }
         words.iter_mut().zip(values).for_each(|(word, value)| *word = W::truncate(*value));
     }

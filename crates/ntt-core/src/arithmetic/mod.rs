@@ -1,22 +1,31 @@
 //! Arithmetic on single words, from which backends build their tables.
 
+mod bit_reversal;
 mod modulus;
 mod montgomery;
 mod primes;
 mod shoup;
 mod transform;
 
+pub use bit_reversal::{permute_bit_reversed, reverse_bits};
 pub use modulus::{MAX_MODULUS_BITS, Modulus};
 pub use montgomery::Montgomery;
 pub use primes::{is_prime, nearest_primes, ntt_primes};
 pub use shoup::Shoup;
-pub use transform::{TransformSpec, check_degree, reverse_bits};
+pub use transform::{TransformSpec, check_degree};
 
 /// `x − bound` if `x ≥ bound`, else `x`, without a branch. Needs `x < 2·bound ≤ 2^64`.
 #[inline(always)]
 pub fn subtract_if_above(x: u64, bound: u64) -> u64 {
     let (difference, borrowed) = x.overflowing_sub(bound);
     std::hint::select_unpredictable(borrowed, x, difference)
+}
+
+/// `a − b mod q`, without a branch. Needs `a < q` and `b ≤ q`.
+#[inline(always)]
+fn subtract_modulo(a: u64, b: u64, q: u64) -> u64 {
+    let (difference, borrowed) = a.overflowing_sub(b);
+    std::hint::select_unpredictable(borrowed, difference.wrapping_add(q), difference)
 }
 
 /// The high word of `a · b`.

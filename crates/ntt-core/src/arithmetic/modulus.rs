@@ -1,6 +1,6 @@
 //! A modulus, with Barrett reduction.
 
-use super::{mul_high, subtract_if_above};
+use super::{mul_high, subtract_if_above, subtract_modulo};
 use crate::{Result, ensure};
 
 /// The widest modulus. It leaves room in a word for the `4q` that a lazy butterfly reaches.
@@ -18,13 +18,19 @@ pub struct Modulus {
 impl Modulus {
     /// Checks the range of `value` and computes its reciprocal.
     pub fn new(value: u64) -> Result<Self> {
-        ensure!(value >= 2, InvalidModulus, "modulus {value} is too small: it must be at least 2");
         ensure!(
             value >> MAX_MODULUS_BITS == 0,
             InvalidModulus,
             "modulus {value} has {} bits, and the limit is {MAX_MODULUS_BITS}: use a narrower one, or a ring of several primes",
             value.ilog2() + 1
         );
+        Self::full_word(value)
+    }
+
+    /// Internal. A modulus of up to 64 bits, which no [`Shoup`](super::Shoup) or backend takes.
+    #[doc(hidden)]
+    pub fn full_word(value: u64) -> Result<Self> {
+        ensure!(value >= 2, InvalidModulus, "modulus {value} is too small: it must be at least 2");
         let reciprocal = u128::MAX / u128::from(value);
         Ok(Self { value, reciprocal: [reciprocal as u64, (reciprocal >> 64) as u64] })
     }
@@ -52,9 +58,12 @@ impl Modulus {
     /// `x mod q`, for any double word.
     ///
     /// `⌊x · reciprocal / 2^128⌋` is short of the quotient by at most 1. What remains is below `2q`
-    /// and fits a word, so only the quotient's low word is needed.
+    /// and fits a word if `q < 2^63`, so only the quotient's low word is needed.
     #[inline]
     pub fn reduce_wide(&self, x: u128) -> u64 {
+        if self.value >> 63 == 1 {
+            return (x % u128::from(self.value)) as u64;
+        }
         let (low, high) = (x as u64, (x >> 64) as u64);
         let [r_low, r_high] = self.reciprocal;
         let middle = (u128::from(low) * u128::from(r_high) + u128::from(mul_high(low, r_low)))
@@ -66,13 +75,13 @@ impl Modulus {
     /// `a + b mod q`.
     #[inline]
     pub fn add(&self, a: u64, b: u64) -> u64 {
-        subtract_if_above(a + b, self.value)
+        self.sub(a, self.value - b)
     }
 
     /// `a − b mod q`.
     #[inline]
     pub fn sub(&self, a: u64, b: u64) -> u64 {
-        subtract_if_above(a + self.value - b, self.value)
+        subtract_modulo(a, b, self.value)
     }
 
     /// `−a mod q`.

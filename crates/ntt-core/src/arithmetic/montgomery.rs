@@ -1,6 +1,6 @@
 //! Montgomery reduction, for products in which neither operand is fixed.
 
-use super::{Modulus, mul_high, subtract_if_above};
+use super::{Modulus, mul_high, subtract_modulo};
 
 /// An odd modulus with its inverse modulo `2^64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,7 @@ impl Montgomery {
     /// `a · b / 2^64 mod q`, in `[0, q)`. Needs `b < q`; `a` is any word.
     #[inline]
     pub fn mul(&self, a: u64, b: u64) -> u64 {
-        subtract_if_above(self.reduce_lazy(u128::from(a) * u128::from(b)), self.q)
+        let m = a.wrapping_mul(b.wrapping_mul(self.inverse));
+        subtract_modulo(mul_high(a, b), mul_high(m, self.q), self.q)
     }
 }

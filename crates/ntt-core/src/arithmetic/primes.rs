@@ -57,15 +57,19 @@ pub fn ntt_primes(degree: usize, bits: u32, count: usize) -> Result<Vec<u64>> {
     Ok(primes)
 }
 
-/// The nearest usable primes that are 1 modulo `order`: the one below `value` and the one above,
-/// where they exist. An order of 0 has none.
+/// The nearest primes of up to 62 bits that are 1 modulo `order`: the one below `value` and the one
+/// above, where they exist. An order of 0 has none.
 pub fn nearest_primes(value: u64, order: u64) -> Vec<u64> {
-    const LIMIT: u64 = 1 << MAX_MODULUS_BITS;
+    nearest_primes_up_to(value, order, (1 << MAX_MODULUS_BITS) - 1)
+}
+
+/// The same, among the primes up to `limit`.
+pub(super) fn nearest_primes_up_to(value: u64, order: u64, limit: u64) -> Vec<u64> {
     if order == 0 {
         return Vec::new();
     }
-    let below = candidates_below(value.min(LIMIT), order).find(|&p| is_prime(p));
-    let above = (value.min(LIMIT).div_ceil(order)..(LIMIT - 1).div_ceil(order))
+    let below = candidates_below(value.min(limit), order).find(|&p| is_prime(p));
+    let above = (value.div_ceil(order)..limit.div_ceil(order))
         .map(|k| k * order + 1)
         .find(|&p| is_prime(p));
     below.into_iter().chain(above).collect()

@@ -1,6 +1,7 @@
 //! Which transform is meant: its degree, prime and root, and the twiddles that follow from them.
 
-use super::{Modulus, Shoup, is_prime, nearest_primes};
+use super::primes::nearest_primes_up_to;
+use super::{MAX_MODULUS_BITS, Modulus, Montgomery, is_prime};
 use crate::{Error, ErrorKind, Result, ensure};
 
 /// A checked description of one transform of degree `n`.
@@ -13,14 +14,28 @@ pub struct TransformSpec {
     modulus: Modulus,
     root: u64,
     cyclic: bool,
+    /// A factor of every point. It is 1 in every transform that a backend is given.
+    shift: u64,
 }
 
 impl TransformSpec {
     /// The root must have order `2n`, or `n` if cyclic. The default is the smallest that does.
     pub fn new(degree: usize, prime: u64, root: Option<u64>, cyclic: bool) -> Result<Self> {
+        Self::up_to(MAX_MODULUS_BITS, degree, prime, root, cyclic)
+    }
+
+    /// Internal. The same, for a prime of up to `bits ≤ 64` bits.
+    #[doc(hidden)]
+    pub fn up_to(
+        bits: u32,
+        degree: usize,
+        prime: u64,
+        root: Option<u64>,
+        cyclic: bool,
+    ) -> Result<Self> {
         check_degree(degree, 1 << 30)?;
         let order = if cyclic { degree as u64 } else { 2 * degree as u64 };
-        let modulus = check_prime(prime, degree, order)?;
+        let modulus = check_prime(prime, degree, order, bits)?;
         if let Some(root) = root {
             ensure!(
                 has_order(root, order, &modulus),
@@ -30,7 +45,59 @@ impl TransformSpec {
             );
         }
         let root = root.map_or_else(|| smallest_root(order, &modulus), |root| modulus.reduce(root));
-        Ok(Self { degree, modulus, root, cyclic })
+        Ok(Self { degree, modulus, root, cyclic, shift: 1 })
+    }
+
+    /// Internal. [`new`](Self::new) with a root that takes no search, where only products matter.
+    #[doc(hidden)]
+    pub fn with_any_root(degree: usize, prime: u64, cyclic: bool) -> Result<Self> {
+        check_degree(degree, 1 << 30)?;
+        let order = if cyclic { degree as u64 } else { 2 * degree as u64 };
+        let root = Self::any_root(order, &check_prime(prime, degree, order, MAX_MODULUS_BITS)?);
+        Self::new(degree, prime, Some(root), cyclic)
+    }
+
+    /// Internal. A root of a power-of-two `order` that divides the odd prime `q` less 1.
+    #[doc(hidden)]
+    pub fn any_root(order: u64, q: &Modulus) -> u64 {
+        (2..q.value())
+            .map(|base| q.pow(base, (q.value() - 1) / order))
+            .find(|&root| has_order(root, order, q))
+            .expect("half of the residues of an odd prime give a root")
+    }
+
+    /// Internal. The transform whose points are `shift` times these.
+    #[doc(hidden)]
+    pub fn on_coset(self, shift: u64) -> Result<Self> {
+        let q = self.modulus;
+        ensure!(
+            q.reduce(shift) != 0,
+            InvalidArgument,
+            "coset shift {shift} is 0 modulo {}: use a unit, such as a generator of the field",
+            q.value()
+        );
+        Ok(Self { shift: q.mul(self.shift, shift), ..self })
+    }
+
+    /// Internal. The factor of every point.
+    #[doc(hidden)]
+    pub fn shift(&self) -> u64 {
+        self.shift
+    }
+
+    /// The parts of a four-step transform, on rows of `len < n` words.
+    ///
+    /// The first stages are the first transform, down each column. Then word `i` of row `r` is
+    /// multiplied by `θ_r^i`, and each row takes the second transform. The `θ_r` come last.
+    pub fn four_step(&self, len: usize) -> (Self, Self, Vec<u64>) {
+        let (q, rows) = (&self.modulus, self.degree / len);
+        let (first, step) =
+            if self.cyclic { (1, self.root) } else { (self.root, q.mul(self.root, self.root)) };
+        let [root, shift] = [self.root, self.shift].map(|x| q.pow(x, len as u64));
+        let row =
+            Self { degree: len, root: q.pow(step, rows as u64), cyclic: true, shift: 1, ..*self };
+        let twists = reversed_powers(q, q.mul(first, self.shift), step, rows);
+        (Self { degree: rows, root, shift, ..*self }, row, twists)
     }
 
     /// `n`.
@@ -62,41 +129,48 @@ impl TransformSpec {
     /// The forward twiddles. In the stage that has `m` blocks, block `j` takes `(x, y)` to
     /// `(x + wy, x − wy)` with `w` at index `m + j`. Index 0 holds 1.
     pub fn twiddles(&self) -> Vec<u64> {
-        self.powers(self.root)
+        self.powers(self.root, self.shift)
     }
 
     /// The inverse of each of [`twiddles`](Self::twiddles), for `(x, y) → (x + y, w(x − y))`.
     pub fn inverse_twiddles(&self) -> Vec<u64> {
-        self.powers(self.modulus.pow(self.root, self.modulus.value() - 2))
+        let invert = |x| self.modulus.pow(x, self.modulus.value() - 2);
+        self.powers(invert(self.root), invert(self.shift))
     }
 
-    fn powers(&self, root: u64) -> Vec<u64> {
+    fn powers(&self, root: u64, shift: u64) -> Vec<u64> {
         let (n, q) = (self.degree, &self.modulus);
-        // `root^rev(i)` for each `i < len`: setting bit `m` of `i` adds `len / 2m` to the exponent.
-        let len = if self.cyclic { n / 2 } else { n };
         let mut table = Vec::with_capacity(n);
         table.push(1);
-        while table.len() < len {
-            let m = table.len();
-            let step = Shoup::new(q.pow(root, (len / (2 * m)) as u64), q);
-            table.extend_from_within(..);
-            table[m..].iter_mut().for_each(|w| *w = step.mul(*w, q));
-        }
-        if self.cyclic {
-            // Every cyclic stage uses a prefix of the last stage's twiddles.
-            table.extend_from_within(..);
-            for m in (0..len.ilog2()).map(|stage| 1 << stage) {
-                table.copy_within(len..len + m, m);
-            }
+        // A twiddle is a point of its block, to the power of half the block's length.
+        let first = if self.cyclic { shift } else { q.mul(shift, root) };
+        let step = if self.cyclic { root } else { q.mul(root, root) };
+        for blocks in (0..n.ilog2()).map(|stage| 1 << stage) {
+            let [first, step] = [first, step].map(|x| q.pow(x, (n / (2 * blocks)) as u64));
+            table.extend(reversed_powers(q, first, step, blocks));
         }
         table
     }
 }
 
-/// `index` with its low `log₂ len` bits in reverse order. `len` is a power of two.
-#[inline]
-pub fn reverse_bits(index: usize, len: usize) -> usize {
-    index.reverse_bits().unbounded_shr(usize::BITS - len.trailing_zeros())
+/// `x → x · factor mod q`, for an odd `q`.
+fn times(q: &Modulus, factor: u64) -> impl Fn(u64) -> u64 + use<> {
+    let montgomery = Montgomery::new(q).expect("a prime with a transform is odd");
+    let scaled = q.reduce_wide(u128::from(factor) << 64);
+    move |x| montgomery.mul(x, scaled)
+}
+
+/// `first · step^rev(i)` for each `i < len`: setting bit `m` of `i` adds `len / 2m` to the exponent.
+fn reversed_powers(q: &Modulus, first: u64, step: u64, len: usize) -> Vec<u64> {
+    let mut table = Vec::with_capacity(len);
+    table.push(first);
+    while table.len() < len {
+        let m = table.len();
+        let next = times(q, q.pow(step, (len / (2 * m)) as u64));
+        table.extend_from_within(..);
+        table[m..].iter_mut().for_each(|w| *w = next(*w));
+    }
+    table
 }
 
 /// Refuses a degree that is not a power of two from 2 to `limit`.
@@ -115,8 +189,10 @@ pub fn check_degree(degree: usize, limit: usize) -> Result<()> {
     Ok(())
 }
 
-fn check_prime(prime: u64, degree: usize, order: u64) -> Result<Modulus> {
-    let cause = match Modulus::new(prime) {
+fn check_prime(prime: u64, degree: usize, order: u64, bits: u32) -> Result<Modulus> {
+    let modulus =
+        if bits > MAX_MODULUS_BITS { Modulus::full_word(prime) } else { Modulus::new(prime) };
+    let cause = match modulus {
         Err(error) => error.to_string(),
         Ok(_) if !is_prime(prime) => format!(
             "modulus {prime} is not prime, and a transform of degree {degree} needs a prime that is 1 mod {order}"
@@ -126,7 +202,7 @@ fn check_prime(prime: u64, degree: usize, order: u64) -> Result<Modulus> {
         }
         modulus => return modulus,
     };
-    let advice = match nearest_primes(prime, order)[..] {
+    let advice = match nearest_primes_up_to(prime, order, u64::MAX >> (64 - bits))[..] {
         [only] => format!(". The nearest prime that works: {only}"),
         [below, above] => format!(". The nearest primes that work: {below} and {above}"),
         _ => String::new(),
@@ -141,11 +217,15 @@ fn has_order(root: u64, order: u64, q: &Modulus) -> bool {
 
 /// The roots of a power-of-two order are the odd powers of any one of them.
 fn smallest_root(order: u64, q: &Modulus) -> u64 {
-    let any = (2..q.value())
-        .map(|base| q.pow(base, (q.value() - 1) / order))
-        .find(|&root| has_order(root, order, q))
-        .expect("half of the residues of an odd prime give a root");
-    let step = Shoup::new(q.mul(any, any), q);
-    let odd_powers = std::iter::successors(Some(any), |&root| Some(step.mul(root, q)));
-    odd_powers.take(order as usize / 2).fold(any, u64::min)
+    let any = TransformSpec::any_root(order, q);
+    // Several chains hide the multiplier's latency. Those that pass the last power start over.
+    const CHAINS: usize = 4;
+    let mut roots: [u64; CHAINS] = std::array::from_fn(|chain| q.pow(any, 2 * chain as u64 + 1));
+    let (next, mut smallest) = (times(q, q.pow(any, 2 * CHAINS as u64)), any);
+    for _ in 0..order.div_ceil(2 * CHAINS as u64) {
+        for root in &mut roots {
+            (smallest, *root) = (smallest.min(*root), next(*root));
+        }
+    }
+    smallest
 }

@@ -20,6 +20,7 @@ pub use ring_plan::RingPlan;
 
 use crate::arithmetic::TransformSpec;
 use crate::composite::{Decompose, Dot, KeyProduct, KeySwitch, Product, Tensor};
+use crate::field::FieldBackend;
 use crate::memory::{View, ViewMut};
 use crate::{Error, ErrorKind, Result};
 
@@ -92,6 +93,11 @@ pub trait Backend: Send + Sync + 'static {
 
     /// What the device has been given so far, if it keeps count.
     fn activity(&self) -> Option<Activity> {
+        None
+    }
+
+    /// The device's transforms over prime fields of any width, if it has them.
+    fn fields(&self) -> Option<&dyn FieldBackend> {
         None
     }
 

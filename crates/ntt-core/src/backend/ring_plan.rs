@@ -43,6 +43,11 @@ impl RingPlan {
             let modulus = transform.modulus();
             device.info().check_modulus(modulus)?;
             ensure!(
+                transform.shift() == 1,
+                Unsupported,
+                "a ring has no cosets: use `Ntt` or `FieldNtt`"
+            );
+            ensure!(
                 (transform.degree(), transform.is_cyclic()) == (first.degree(), first.is_cyclic()),
                 Mismatch,
                 "the transforms of a ring differ in degree or wrap: give them all the same"

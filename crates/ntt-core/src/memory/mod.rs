@@ -9,10 +9,13 @@
 //! output's. Output polynomial `i` then reads input polynomial `i mod count`.
 
 mod buffer;
+mod host;
 mod pool;
 mod view;
 
 pub use buffer::Buffer;
+#[doc(hidden)]
+pub use host::{filled, with_capacity};
 pub(crate) use pool::Pool;
 pub(crate) use view::check_len;
 pub use view::{Layout, View, ViewMut};

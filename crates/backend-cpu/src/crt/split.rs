@@ -1,0 +1,131 @@
+//! From integers in a string of bits to their residues.
+
+use ringmill_ntt_core::arithmetic::Modulus;
+use ringmill_ntt_core::{Device, Result};
+
+use super::digits::{DigitKernels, Digits};
+use super::{TILE, isa, tile_len};
+use crate::aligned::with_scratch;
+use crate::pointwise::Pointwise;
+use crate::simd::{Ahead, Grid};
+use crate::threads::{self, Failure};
+
+/// Columns that one task takes.
+const BAND: usize = 4 * TILE;
+
+/// Integers in a string of bits, lowest first. Bits past its end are zero.
+#[derive(Clone, Copy)]
+pub struct Packed<'a> {
+    /// The bits.
+    pub words: &'a [u64],
+    /// Bits from one integer to the next. Those past the integer's own are zero.
+    pub stride: usize,
+}
+
+impl Packed<'_> {
+    /// The number of integers.
+    fn count(&self) -> usize {
+        (64 * self.words.len()).div_ceil(self.stride)
+    }
+}
+
+/// The `1 ≤ len ≤ 64` bits from bit `at` on.
+#[inline(always)]
+fn read_bits(words: &[u64], at: usize, len: usize) -> u64 {
+    let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
+    ((word(at / 64) | word(at / 64 + 1) << 64) >> (at % 64)) as u64 & u64::MAX >> (64 - len)
+}
+
+/// A planned reduction of integers of one width.
+pub struct Splitter {
+    /// The first bit and the length of each digit.
+    digits: Vec<(usize, usize)>,
+    primes: Vec<Prime>,
+    /// Present if the one digit is a whole word, which needs no weight.
+    whole_words: Option<Box<dyn Digits>>,
+}
+
+struct Prime {
+    value: u64,
+    loops: Pointwise,
+    /// One a digit.
+    weights: Vec<u64>,
+}
+
+impl Splitter {
+    /// For integers of `bits ≥ 1` bits, in two's complement if `signed`.
+    pub fn new(host: &Device, primes: &[u64], bits: usize, signed: bool) -> Result<Self> {
+        let (isa, prime_bits) = (
+            isa(host)?,
+            primes.iter().fold(64, |bits, prime| bits.min(prime.ilog2() as usize + 1)),
+        );
+        let is_word = bits <= 64 && !signed && prime_bits > 35;
+        let (plain, digit_bits) =
+            (bits - usize::from(signed), if is_word { 64 } else { prime_bits });
+        let mut digits: Vec<_> =
+            (0..plain).step_by(digit_bits).map(|at| (at, digit_bits.min(plain - at))).collect();
+        digits.extend(signed.then_some((plain, 1)));
+        let prime = |&value: &u64| {
+            let q = Modulus::new(value)?;
+            let weight = |&(at, _): &(usize, usize)| {
+                let power = q.pow(2, at as u64);
+                if at == plain { q.neg(power) } else { power }
+            };
+            Ok(Prime {
+                value,
+                loops: Pointwise::new(isa, &q, 0),
+                weights: digits.iter().map(weight).collect(),
+            })
+        };
+        let primes = primes.iter().map(prime).collect::<Result<_>>()?;
+        Ok(Self { digits, primes, whole_words: is_word.then(|| isa.on_long_lanes(DigitKernels)) })
+    }
+
+    /// Fills `residues` with those of `integers`, and zeros after them.
+    pub fn run(&self, integers: Packed<'_>, residues: &mut [u64]) -> Result<()> {
+        let (n, failure) = (residues.len() / self.primes.len(), Failure::default());
+        let cost = integers.count() * self.primes.len() * self.digits.len().div_ceil(2);
+        let grid = Grid::dense(residues, None, n);
+        threads::scope(cost, n > BAND, |shared| {
+            let width = if shared { BAND } else { n };
+            threads::for_each_band(grid, width, shared, &|band, grid| {
+                failure.note(self.run_band(integers, band * width, grid))
+            });
+        });
+        failure.into_result()
+    }
+
+    fn run_band(&self, integers: Packed<'_>, first: usize, mut out: Grid<'_, u64>) -> Result<()> {
+        let (Packed { words, stride }, len) =
+            (integers, tile_len(self.digits.len(), out.columns()));
+        let used = integers.count().saturating_sub(first).next_multiple_of(len).min(out.columns());
+        (0..out.rows()).for_each(|row| out.row(row)[used..].fill(0));
+        with_scratch(self.digits.len() * len, false, |tile: &mut [u64]| {
+            for start in (0..used).step_by(len) {
+                let ready = words
+                    .get(first + start..first + start + len)
+                    .filter(|_| stride == 64 && self.whole_words.is_some());
+                if ready.is_none() {
+                    for (row, &(at, bits)) in tile.chunks_exact_mut(len).zip(&self.digits) {
+                        for (column, digit) in (first + start..).zip(row) {
+                            *digit = read_bits(words, column * stride + at, bits);
+                        }
+                    }
+                }
+                for (row, prime) in self.primes.iter().enumerate() {
+                    let out = &mut out.row(row)[start..][..len];
+                    match &self.whole_words {
+                        Some(kernels) => kernels.reduce(out, ready.unwrap_or(tile), prime.value),
+                        None => prime.loops.on(len).combine(
+                            out,
+                            tile,
+                            &prime.weights,
+                            None,
+                            [Ahead::default(); 3],
+                        ),
+                    }
+                }
+            }
+        })
+    }
+}

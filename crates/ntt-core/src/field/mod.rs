@@ -1,0 +1,34 @@
+//! Transforms over prime fields of up to 384 bits.
+//!
+//! An element is [`Field::words`] words, least significant first, in plain rather than Montgomery
+//! form. A backend offers these transforms through [`Backend::fields`](crate::Backend::fields).
+
+mod ntt;
+mod prime;
+mod reference;
+mod spec;
+
+pub use ntt::{FieldNtt, FieldNttBuilder};
+pub use prime::{Field, MAX_FIELD_BITS};
+pub(crate) use reference::Reference;
+pub use spec::{FieldSpec, MAX_FIELD_DEGREE};
+
+use crate::Result;
+
+/// A device that transforms field elements.
+pub trait FieldBackend: Send + Sync {
+    /// Tables for one transform, of O(√n) words once `n` is large.
+    fn plan_field(&self, spec: &FieldSpec) -> Result<Box<dyn FieldPlan>>;
+}
+
+/// One planned transform.
+///
+/// `words` holds one or more whole polynomials. Any words stand for their value modulo the prime, and
+/// results are below it. Calls may come from several threads at once.
+pub trait FieldPlan: Send + Sync {
+    /// The transform of [`FieldSpec`]: natural order in, bit-reversed out.
+    fn forward(&self, words: &mut [u64]) -> Result<()>;
+
+    /// Undoes [`forward`](Self::forward), with the factor `1/n`.
+    fn inverse(&self, words: &mut [u64]) -> Result<()>;
+}
