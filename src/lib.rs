@@ -12,6 +12,9 @@
 //! - [`Ntt`] and [`Ntt32`] transform your own slices, on the fastest path of this CPU.
 //! - [`device`] and [`devices`] find a [`Device`].
 //! - A [`Ring`] holds its tables there, and each [`Poly`] its words. [`ntt_primes`] finds primes.
+//! - A [`Multiplier`] takes any modulus and any length; [`mul_signed`] needs no modulus, and
+//!   [`mul_integers`] multiplies big integers.
+//! - [`FieldNtt`] transforms over provers' fields. [`MlKem`] and [`MlDsa`] are the standards' rings.
 //! - [`bfv`] computes on encrypted integers.
 //! - Every fallible call returns an [`Error`].
 //!
@@ -24,13 +27,18 @@ mod lookup;
 struct BfvManual;
 
 pub use lookup::{device, devices};
+pub use num_bigint::{BigInt, BigUint};
 pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};
 #[cfg(feature = "fpga")]
 pub use ringmill_backend_fpga::FpgaBuilder;
 #[doc(inline)]
 pub use ringmill_bfv as bfv;
+pub use ringmill_multiplier::{
+    Factor, Method, MlDsa, MlKem, Multiplier, Wrap, mul_integers, mul_signed,
+};
 pub use ringmill_ntt_core::{
-    Coeff, Device, DeviceInfo, Error, ErrorKind, Eval, Poly, Result, Ring, RingBuilder, ntt_primes,
+    Coeff, Device, DeviceInfo, Error, ErrorKind, Eval, Field, FieldNtt, FieldNttBuilder, Poly,
+    Result, Ring, RingBuilder, ntt_primes,
 };
 
 /// Tests the README's code.

@@ -1,1 +1,26 @@
-//! Polynomial and integer products for any modulus and any length, on any ringmill device.
+//! Products for any modulus and any length, with their transforms on a device.
+//!
+//! [`Multiplier`] picks one of `schoolbook`, `prime`, `crt` and `kronecker`. [`mul_signed`] and
+//! [`mul_integers`] use the same `residues`, with plans from `cache`. [`MlKem`] and [`MlDsa`] are two
+//! fixed rings.
+
+mod cache;
+mod crt;
+mod integers;
+mod kronecker;
+mod ml_dsa;
+mod ml_kem;
+mod multiplier;
+mod prime;
+mod residues;
+mod schoolbook;
+mod signed;
+mod words;
+mod wrap;
+
+pub use integers::mul_integers;
+pub use ml_dsa::MlDsa;
+pub use ml_kem::MlKem;
+pub use multiplier::{Factor, Method, Multiplier};
+pub use signed::mul_signed;
+pub use wrap::Wrap;

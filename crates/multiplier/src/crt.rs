@@ -1,0 +1,78 @@
+//! A product for any modulus: exactly over the integers, then reduced.
+
+use num_bigint::BigUint;
+use ringmill_backend_cpu::crt::{self, MIN_DEGREE, Packed};
+use ringmill_ntt_core::memory::Buffer;
+use ringmill_ntt_core::{Device, Result};
+
+use crate::multiplier::Engine;
+use crate::residues::{Operand, Residues, Spec};
+use crate::words::{BAND, map_chunks};
+use crate::wrap::Shape;
+
+pub struct Crt {
+    shape: Shape,
+    residues: Residues,
+}
+
+impl Crt {
+    /// For factors of at most `n` coefficients, which need only be as narrow as `q − 1`.
+    pub fn new(device: &Device, n: usize, shape: Shape, q: &BigUint) -> Result<Self> {
+        let (domain, input_bits) = (shape.domain(device, MIN_DEGREE)?, (q - 1u8).bits() as usize);
+        let product_bits = 2 * input_bits + n.next_power_of_two().ilog2() as usize;
+        let spec = Spec {
+            device: device.clone(),
+            domain,
+            input_bits,
+            signed: false,
+            product_bits,
+            modulus: q.clone(),
+        };
+        Ok(Self { shape, residues: Residues::new(&spec)? })
+    }
+
+    fn packed<'a>(&self, words: &'a [u64]) -> Packed<'a> {
+        Packed { words, stride: 64 * self.residues.joiner.words() }
+    }
+}
+
+impl Engine for Crt {
+    fn spectrum(&self, factor: &[u64]) -> Result<Buffer> {
+        self.residues.spectrum(self.packed(factor))
+    }
+
+    fn mul(&self, a: &[u64], b: Operand<'_, &[u64]>, out: &mut [u64]) -> Result<()> {
+        let b = match b {
+            Operand::Coefficients(b) => Operand::Coefficients(self.packed(b)),
+            Operand::Spectrum(b) => Operand::Spectrum(b),
+        };
+        reconstruct(&self.residues, self.residues.product(self.packed(a), b)?, self.shape, out)
+    }
+}
+
+/// Wraps a `product` from `plan`, and writes each coefficient's words to `out`.
+pub fn reconstruct(
+    plan: &Residues,
+    mut product: Buffer,
+    shape: Shape,
+    out: &mut [u64],
+) -> Result<()> {
+    let (residues, width) = (crt::words(&mut product)?, plan.joiner.words());
+    for (limb, row) in residues.chunks_mut(plan.ring.degree()).enumerate() {
+        shape.fold_words(row, plan.ring.modulus(limb).value());
+    }
+    let residues = &*residues;
+    let band = |band: usize, out: &mut [u64]| {
+        let first = band * BAND;
+        plan.joiner.run(residues, first..first + out.len() / width, &mut |columns, rows, len| {
+            let out = &mut out[(columns.start - first) * width..][..columns.len() * width];
+            if width == 1 {
+                return out.copy_from_slice(&rows[..out.len()]);
+            }
+            for (index, row) in rows.chunks_exact(len).enumerate() {
+                out.chunks_exact_mut(width).zip(row).for_each(|(words, &word)| words[index] = word);
+            }
+        })
+    };
+    map_chunks(out, BAND * width, plan.join_cost(shape.len), band).map(drop)
+}

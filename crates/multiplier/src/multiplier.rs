@@ -1,0 +1,280 @@
+//! The product that users hold, and its choice of method.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use ringmill_ntt_core::memory::{Buffer, filled, with_capacity};
+use ringmill_ntt_core::{Device, Result, ensure};
+
+use crate::crt::Crt;
+use crate::residues::Operand;
+use crate::wrap::{Shape, Wrap};
+use crate::{integers, kronecker, prime, schoolbook, words};
+
+/// Products of polynomials of up to `n` coefficients, modulo any integer from 2 up. Cheap to clone.
+///
+/// It picks the [`Method`]. Transforms run on its device, and the other steps on the host. Shorter
+/// factors are padded with zeros, and coefficients are taken modulo the modulus. It is not constant-time.
+///
+/// ```
+/// # use num_bigint::BigUint;
+/// # use ringmill_multiplier::{Multiplier, Wrap};
+/// # let device = ringmill_backend_cpu::device("cpu")?;
+/// let modulus = BigUint::from(1u8) << 64;
+/// let m = Multiplier::new(&device, 3, &modulus, Wrap::Negacyclic)?;
+/// // Times x, modulo x^3 + 1.
+/// assert_eq!(m.mul_words(&[1, 2, 3], &[0, 1])?, [3u64.wrapping_neg(), 1, 2]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Multiplier(Arc<Planned>);
+
+struct Planned {
+    device: Device,
+    degree: usize,
+    shape: Shape,
+    modulus: BigUint,
+    /// Bits in the largest residue.
+    bits: u64,
+    method: Method,
+    /// Absent for the methods that keep no tables.
+    engine: Option<Box<dyn Engine>>,
+}
+
+/// How a [`Multiplier`] multiplies. A later release may choose differently; results stay the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Each coefficient times each other, on the host. Any multiplier does this for short factors.
+    Schoolbook,
+    /// One transform, modulo a prime that has the roots.
+    Transform,
+    /// A transform that stops one or two stages early, where the prime's roots end.
+    IncompleteTransform,
+    /// The exact product, from its residues modulo several fast primes.
+    Crt,
+    /// One product of long integers, for very wide moduli.
+    Kronecker,
+}
+
+/// A method with tables. A coefficient is as many words as the largest residue, and has no more bits.
+pub(crate) trait Engine: Send + Sync {
+    /// A factor's transform.
+    fn spectrum(&self, factor: &[u64]) -> Result<Buffer>;
+    /// Writes every coefficient of the product.
+    fn mul(&self, a: &[u64], b: Operand<'_, &[u64]>, out: &mut [u64]) -> Result<()>;
+}
+
+/// One factor, transformed once for many products. See [`Multiplier::prepare`].
+#[derive(Clone)]
+pub struct Factor {
+    multiplier: Multiplier,
+    words: Vec<u64>,
+    spectrum: Option<Buffer>,
+}
+
+impl Multiplier {
+    /// Plans products of factors of up to `degree` coefficients. They have `degree` coefficients too,
+    /// or `2·degree − 1` with [`Wrap::None`].
+    ///
+    /// # Errors
+    /// If `modulus` is 0 or 1, or the transform is past the device's limit. That has degree `degree`
+    /// for a wrap at a power of two, and otherwise twice as much, rounded up to a power of two.
+    pub fn new(device: &Device, degree: usize, modulus: &BigUint, wrap: Wrap) -> Result<Self> {
+        ensure!(
+            modulus.bits() >= 2,
+            InvalidModulus,
+            "modulus {modulus} is too small: it must be at least 2"
+        );
+        let (shape, bits) = (Shape::new(wrap, degree, degree), (modulus - 1u8).bits());
+        let (method, engine) = if schoolbook::wins(degree, degree, bits.div_ceil(64) as usize) {
+            (Method::Schoolbook, None)
+        } else if bits > kronecker::ABOVE_BITS {
+            let len = degree.saturating_mul(64 * kronecker::slot_words(bits, degree));
+            integers::check_size(device, len as u64)?;
+            (Method::Kronecker, None)
+        } else {
+            let own =
+                u64::try_from(modulus).map_or(Ok(None), |q| prime::engine(device, shape, q))?;
+            match own {
+                Some((method, engine)) => (method, Some(engine)),
+                None => {
+                    (Method::Crt, Some(Box::new(Crt::new(device, degree, shape, modulus)?) as _))
+                }
+            }
+        };
+        let (device, modulus) = (device.clone(), modulus.clone());
+        Ok(Self(Arc::new(Planned { device, degree, shape, modulus, bits, method, engine })))
+    }
+
+    /// The most coefficients in a factor.
+    pub fn degree(&self) -> usize {
+        self.0.degree
+    }
+
+    /// The modulus.
+    pub fn modulus(&self) -> &BigUint {
+        &self.0.modulus
+    }
+
+    /// The method for factors of full length.
+    pub fn method(&self) -> Method {
+        self.0.method
+    }
+
+    /// `a · b`, lowest degree first, with coefficients in `[0, modulus)`.
+    ///
+    /// # Errors
+    /// If a factor has more than [`degree`](Self::degree) coefficients.
+    pub fn mul(&self, a: &[BigUint], b: &[BigUint]) -> Result<Vec<BigUint>> {
+        self.0.unpack(&self.0.product(&self.0.pack(a)?, &self.0.pack(b)?, None)?)
+    }
+
+    /// [`mul`](Self::mul) on plain words, which is faster. It also fails if the modulus is above 2^64.
+    pub fn mul_words(&self, a: &[u64], b: &[u64]) -> Result<Vec<u64>> {
+        self.0.product(&self.0.narrow(a)?, &self.0.narrow(b)?, None)
+    }
+
+    /// Keeps a factor's transform on the device, which saves a third of each product's.
+    pub fn prepare(&self, factor: &[BigUint]) -> Result<Factor> {
+        self.prepared(self.0.pack(factor)?)
+    }
+
+    /// [`prepare`](Self::prepare) on plain words, for a modulus up to 2^64.
+    pub fn prepare_words(&self, factor: &[u64]) -> Result<Factor> {
+        self.prepared(self.0.narrow(factor)?.into_owned())
+    }
+
+    fn prepared(&self, words: Vec<u64>) -> Result<Factor> {
+        let spectrum = self.0.engine.as_ref().map(|engine| engine.spectrum(&words)).transpose()?;
+        Ok(Factor { multiplier: self.clone(), words, spectrum })
+    }
+}
+
+impl Factor {
+    /// This factor times `other`, as [`Multiplier::mul`] gives it.
+    pub fn mul(&self, other: &[BigUint]) -> Result<Vec<BigUint>> {
+        let planned = &self.multiplier.0;
+        planned.unpack(&planned.product(
+            &planned.pack(other)?,
+            &self.words,
+            self.spectrum.as_ref(),
+        )?)
+    }
+
+    /// This factor times `other`, as [`Multiplier::mul_words`] gives it.
+    pub fn mul_words(&self, other: &[u64]) -> Result<Vec<u64>> {
+        let planned = &self.multiplier.0;
+        planned.product(&planned.narrow(other)?, &self.words, self.spectrum.as_ref())
+    }
+}
+
+impl Planned {
+    /// Words in a coefficient.
+    fn width(&self) -> usize {
+        self.bits.div_ceil(64) as usize
+    }
+
+    fn check_len(&self, len: usize) -> Result<()> {
+        ensure!(
+            len <= self.degree,
+            InvalidLength,
+            "a factor has {len} coefficients, and this multiplier takes at most {}: make one of degree {len}",
+            self.degree
+        );
+        Ok(())
+    }
+
+    fn pack(&self, factor: &[BigUint]) -> Result<Vec<u64>> {
+        self.check_len(factor.len())?;
+        let mut packed = filled(0, factor.len() * self.width())?;
+        for (words, x) in packed.chunks_exact_mut(self.width()).zip(factor) {
+            if x.bits() > self.bits {
+                words::write(words, &(x % &self.modulus));
+            } else {
+                words::write(words, x);
+            }
+        }
+        Ok(packed)
+    }
+
+    /// The words themselves, or their residues if one has more bits than a residue.
+    fn narrow<'a>(&self, factor: &'a [u64]) -> Result<Cow<'a, [u64]>> {
+        self.check_len(factor.len())?;
+        ensure!(
+            self.bits <= 64,
+            InvalidModulus,
+            "residues of {} bits do not fit a word: use the form on `BigUint`",
+            self.bits
+        );
+        match u64::try_from(&self.modulus) {
+            Ok(q)
+                if factor
+                    .iter()
+                    .fold(0, |all, word| all | word)
+                    .unbounded_shr(self.bits as u32)
+                    != 0 =>
+            {
+                let mut reduced = with_capacity(factor.len())?;
+                reduced.extend(factor.iter().map(|word| word % q));
+                Ok(reduced.into())
+            }
+            _ => Ok(factor.into()),
+        }
+    }
+
+    fn unpack(&self, packed: &[u64]) -> Result<Vec<BigUint>> {
+        let mut integers = with_capacity(packed.len() / self.width())?;
+        integers.extend(packed.chunks_exact(self.width()).map(words::to_integer));
+        Ok(integers)
+    }
+
+    /// `spectrum` is that of `b`.
+    fn product(&self, a: &[u64], b: &[u64], spectrum: Option<&Buffer>) -> Result<Vec<u64>> {
+        let width = self.width();
+        let mut out = filled(0, self.shape.len * width)?;
+        let is_short = schoolbook::wins(a.len() / width, b.len() / width, width);
+        if let (Some(engine), false) = (&self.engine, is_short) {
+            engine.mul(
+                a,
+                spectrum.map_or(Operand::Coefficients(b), Operand::Spectrum),
+                &mut out,
+            )?;
+        } else if width == 1 {
+            schoolbook::on_words(self.shape, &self.modulus, a, b, &mut out);
+        } else {
+            let [a, b] = [a, b]
+                .map(|x| Vec::from_iter(x.chunks(width).map(|x| words::to_integer(x).into())));
+            let whole = if is_short {
+                schoolbook::on_integers(&a, &b)
+            } else {
+                kronecker::product(&self.device, &a, &b)?
+            };
+            let q = BigInt::from(self.modulus.clone());
+            for (words, x) in out.chunks_mut(width).zip(self.shape.fold_integers(whole)) {
+                words::write(words, x.mod_floor(&q).magnitude());
+            }
+        }
+        Ok(out)
+    }
+}
+
+impl std::fmt::Debug for Multiplier {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Multiplier")
+            .field("degree", &self.0.degree)
+            .field("modulus", &self.0.modulus)
+            .field("wrap", &self.0.shape.wrap)
+            .field("method", &self.0.method)
+            .field("device", &self.0.device.name())
+            .finish()
+    }
+}
+
+impl std::fmt::Debug for Factor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Factor").field("multiplier", &self.multiplier).finish_non_exhaustive()
+    }
+}

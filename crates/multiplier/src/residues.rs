@@ -1,0 +1,160 @@
+//! Exact products of polynomials over the integers, by way of their residues modulo fast primes.
+
+use num_bigint::BigUint;
+use ringmill_backend_cpu::crt::{self, Joiner, Packed, Splitter};
+use ringmill_ntt_core::arithmetic::TransformSpec;
+use ringmill_ntt_core::backend::RingPlan;
+use ringmill_ntt_core::memory::Buffer;
+use ringmill_ntt_core::{Device, Result, ntt_primes};
+
+use crate::wrap::Domain;
+
+/// The widths of prime worth using, each with the relative cost of its transform.
+const WIDTHS: [(u32, usize); 2] = [(46, 5), (50, 6)];
+
+/// A number of primes of one width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Basis {
+    width: u32,
+    pub count: usize,
+    /// The relative cost of one transform over all of them.
+    pub cost: usize,
+}
+
+impl Basis {
+    /// The cheapest that holds results smaller in size than `2^bits`.
+    pub fn new(device: &Device, bits: usize) -> Self {
+        let [narrow, wide] = WIDTHS.map(|(width, cost)| {
+            let width = width.min(device.info().max_modulus_bits);
+            let count = (bits + 2).div_ceil(width as usize);
+            Self { width, count, cost: count * cost }
+        });
+        if narrow.cost <= wide.cost { narrow } else { wide }
+    }
+
+    /// The most `bits` that give this basis.
+    pub fn capacity(self) -> usize {
+        self.width as usize * self.count - 2
+    }
+
+    /// The primes. They fall short of `2^width`, so a long list may need one more than `count`.
+    fn primes(self, degree: usize, bits: usize) -> Result<Vec<u64>> {
+        let primes = ntt_primes(degree, self.width, self.count)?;
+        let whole: BigUint = primes.iter().product();
+        if (&whole - (&whole >> 14u8)).bits() >= bits as u64 + 2 {
+            return Ok(primes);
+        }
+        Self { count: self.count + 1, ..self }.primes(degree, bits)
+    }
+}
+
+/// What a [`Residues`] is planned for.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Spec {
+    pub device: Device,
+    pub domain: Domain,
+    /// Bits in a factor's coefficient, with any sign.
+    pub input_bits: usize,
+    /// Whether those are in two's complement.
+    pub signed: bool,
+    /// The product's coefficients are smaller in size than this power of two.
+    pub product_bits: usize,
+    /// They are given modulo this.
+    pub modulus: BigUint,
+}
+
+/// The second factor of a product.
+#[derive(Clone, Copy)]
+pub enum Operand<'a, T> {
+    Coefficients(T),
+    Spectrum(&'a Buffer),
+}
+
+/// A planned product.
+pub struct Residues {
+    pub ring: RingPlan,
+    pub joiner: Joiner,
+    splitter: Splitter,
+    host: Device,
+}
+
+impl Residues {
+    pub fn new(spec: &Spec) -> Result<Self> {
+        let (Domain { degree, cyclic }, host) = (spec.domain, crt::host(&spec.device)?);
+        let primes =
+            Basis::new(&spec.device, spec.product_bits).primes(degree, spec.product_bits)?;
+        let transforms =
+            primes.iter().map(|&prime| TransformSpec::with_any_root(degree, prime, cyclic));
+        Ok(Self {
+            ring: RingPlan::from_transforms(&spec.device, transforms.collect::<Result<_>>()?)?,
+            joiner: Joiner::new(&host, &primes, &spec.modulus)?,
+            splitter: Splitter::new(&host, &primes, spec.input_bits, spec.signed)?,
+            host,
+        })
+    }
+
+    /// The transform of a factor, on the device.
+    pub fn spectrum(&self, factor: Packed<'_>) -> Result<Buffer> {
+        let mut residues = self.split(factor)?;
+        self.ring.device().forward(&self.ring, residues.view_mut()?, None)?;
+        Ok(residues)
+    }
+
+    /// The residues of a product, on the host.
+    pub fn product(&self, a: Packed<'_>, b: Operand<'_, Packed<'_>>) -> Result<Buffer> {
+        let (ring, device) = (&self.ring, self.ring.device());
+        let times = |mut a: Buffer, b: &Buffer| {
+            device.multiply(ring, a.view_mut()?, None, b.view())?;
+            device.inverse(ring, a.view_mut()?, None).map(|()| a)
+        };
+        let product = match b {
+            Operand::Spectrum(b) => times(self.spectrum(a)?, b)?,
+            Operand::Coefficients(b) if std::ptr::eq(a.words, b.words) => {
+                let spectrum = self.spectrum(a)?;
+                times(spectrum.clone(), &spectrum)?
+            }
+            Operand::Coefficients(b) => {
+                let (b, mut a) = (self.split(b)?, self.split(a)?);
+                device.product(ring, a.view_mut()?, None, b.view())?;
+                a
+            }
+        };
+        to_host(product, &self.host)
+    }
+
+    /// The rough cost of reconstructing `len` coefficients, in word products.
+    pub fn join_cost(&self, len: usize) -> usize {
+        len * self.ring.limbs() * (self.joiner.words() + 2)
+    }
+
+    fn split(&self, factor: Packed<'_>) -> Result<Buffer> {
+        let mut residues = Buffer::new(&self.host, 1, self.ring.limbs(), self.ring.degree())?;
+        self.splitter.run(factor, crt::words(&mut residues)?)?;
+        to_device(residues, self.ring.device())
+    }
+}
+
+/// Moves a buffer from a CPU to `device`, unless it is there.
+pub fn to_device(mut buffer: Buffer, device: &Device) -> Result<Buffer> {
+    if buffer.device() == device {
+        return Ok(buffer);
+    }
+    let mut moved = alike(&buffer, device)?;
+    device.upload(moved.view_mut()?, crt::words(&mut buffer)?)?;
+    Ok(moved)
+}
+
+/// Moves a buffer to the CPU `host`, unless it is there.
+pub fn to_host(buffer: Buffer, host: &Device) -> Result<Buffer> {
+    if buffer.device() == host {
+        return Ok(buffer);
+    }
+    let mut moved = alike(&buffer, host)?;
+    buffer.device().download(buffer.view(), crt::words(&mut moved)?)?;
+    Ok(moved)
+}
+
+fn alike(buffer: &Buffer, device: &Device) -> Result<Buffer> {
+    let layout = buffer.layout();
+    Buffer::new(device, layout.polys, layout.limbs, layout.degree)
+}
