@@ -14,8 +14,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "full")]
     effort: Level,
     /// Try no larger degree
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
-    max_degree: Option<u32>,
+    #[arg(long, value_name = "N", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(2..))]
+    max_degree: u32,
     /// Draw other cases
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -38,8 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
         Level::Light => Effort::Light,
         Level::Full => Effort::Full,
     };
-    let max_degree = args.max_degree.map_or(usize::MAX, |n| n as usize);
-    let suite = Suite::new().effort(effort).max_degree(max_degree);
+    let suite = Suite::new().effort(effort).max_degree(args.max_degree as usize);
     let report = (suite.seed(args.seed)).run_with_progress(&device, |step| progress::step(step));
     let name = device.name();
     let printed = output::print(format!("{name}: {}\n{report}", devices::describe(&device)));

@@ -20,7 +20,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "ringmill", version)]
 enum Command {
-    /// Multiply two polynomials modulo Q
+    /// Multiply two polynomials modulo Q, or two integers
     Mul(mul::Args),
     /// Apply the negacyclic transform, or its inverse
     Ntt(ntt::Args),
@@ -28,7 +28,7 @@ enum Command {
     Devices,
     /// Compare every operation of a device with the reference
     Check(check::Args),
-    /// Time transforms and BFV on a device
+    /// Time transforms, field transforms and BFV on a device
     Bench(bench::Args),
     /// Plan BFV parameters, and print their sizes and security
     Params(params::Args),

@@ -1,12 +1,13 @@
 //! `ringmill mul`.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
-use ringmill::Ring;
+use ringmill::{BigInt, BigUint, Device, Multiplier};
 
 use crate::coefficients::{Coefficients, is_dash};
 use crate::failure::{Failure, Result};
-use crate::options::{DeviceOption, ModulusOption, OutputOption};
+use crate::options::{DeviceOption, OutputOption, natural};
 use crate::{output, progress};
 
 #[derive(clap::Args)]
@@ -15,8 +16,12 @@ pub struct Args {
     a: PathBuf,
     /// The other factor
     b: PathBuf,
-    #[command(flatten)]
-    modulus: ModulusOption,
+    /// Any integer from 2 up, in decimal or 0x hex
+    #[arg(long, short = 'q', value_name = "Q", value_parser = natural, required_unless_present = "integers")]
+    modulus: Option<BigUint>,
+    /// Multiply two integers instead, one from each file
+    #[arg(long, conflicts_with_all = ["modulus", "degree", "wrap"])]
+    integers: bool,
     /// Pad short files with zeros to this length
     #[arg(long, short = 'n', value_name = "N")]
     degree: Option<usize>,
@@ -44,38 +49,49 @@ pub fn run(args: &Args) -> Result<()> {
         let message = "standard input can be read only once: name a file for A or B";
         return Err(Failure::Usage(message.into()));
     }
-    let (device, q) = (args.device.open()?, args.modulus.word()?);
+    let device = args.device.open()?;
     let (a, b) = (Coefficients::read(&args.a)?, Coefficients::read(&args.b)?);
-    let (n, length) = sizes(args, &a, &b)?;
     progress::step("multiplying");
-    let ring = match args.wrap {
-        Wrap::Negacyclic => Ring::new(&device, n, &[q])?,
-        Wrap::Cyclic => Ring::builder(n, &[q]).cyclic().build(&device)?,
-        Wrap::None => (Ring::builder(n, &[q]).cyclic().build(&device)).map_err(|error| {
-            Failure::new(format!(
-                "a product of {length} coefficients is padded to {n}, but {error}"
-            ))
-        })?,
-    };
-    let product = ring.poly(&a.residues(q, n))?.mul(&ring.poly(&b.residues(q, n))?)?;
-    output::write_lines(args.output.path.as_deref(), &product.to_vec()?[..length])
+    match &args.modulus {
+        Some(q) => polynomials(args, &device, q, [&a, &b]),
+        None => write(args, &[integers(&device, a.only()?, b.only()?)?]),
+    }
 }
 
-/// The degree of the ring, and the number of coefficients in the product.
-fn sizes(args: &Args, a: &Coefficients, b: &Coefficients) -> Result<(usize, usize)> {
-    if args.wrap == Wrap::None {
-        let length = a.length(args.degree)?.saturating_add(b.length(args.degree)? - 1);
-        // Nothing wraps in a ring that holds the whole product.
-        let n = length.checked_next_power_of_two().unwrap_or(length);
-        return Ok((n.max(2), length));
-    }
+fn integers(device: &Device, x: &BigInt, y: &BigInt) -> Result<BigInt> {
+    let magnitude = ringmill::mul_integers(device, x.magnitude(), y.magnitude())?;
+    Ok(BigInt::from_biguint(x.sign() * y.sign(), magnitude))
+}
+
+fn polynomials(
+    args: &Args,
+    device: &Device,
+    q: &BigUint,
+    [a, b]: [&Coefficients; 2],
+) -> Result<()> {
     let (in_a, in_b) = (a.length(args.degree)?, b.length(args.degree)?);
-    if in_a != in_b {
+    if args.wrap != Wrap::None && in_a != in_b {
         return Err(Failure::new(format!(
             "{} has {in_a} coefficients and {} has {in_b}. A wrapped product needs one length: \
              give --degree to pad with zeros, or --wrap none",
             a.name, b.name
         )));
     }
-    a.degree(args.degree).map(|n| (n, n))
+    let (wrap, length) = match args.wrap {
+        Wrap::Negacyclic => (ringmill::Wrap::Negacyclic, in_a),
+        Wrap::Cyclic => (ringmill::Wrap::Cyclic, in_a),
+        Wrap::None => (ringmill::Wrap::None, in_a.saturating_add(in_b - 1)),
+    };
+    let multiplier = Multiplier::new(device, in_a.max(in_b), q, wrap)?;
+    if (q - 1u8).bits() <= 64 {
+        write(args, &multiplier.mul_words(&a.words(q), &b.words(q))?[..length])
+    } else {
+        let [a, b] = [a, b].map(|file| Vec::from_iter(file.residues(q)));
+        write(args, &multiplier.mul(&a, &b)?[..length])
+    }
+}
+
+fn write<T: Display>(args: &Args, values: &[T]) -> Result<()> {
+    progress::step("writing");
+    output::write_lines(args.output.path.as_deref(), values)
 }

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use ringmill::Device;
 
 use crate::coefficients;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 #[derive(clap::Args)]
 pub struct DeviceOption {
@@ -22,28 +22,13 @@ impl DeviceOption {
 }
 
 #[derive(clap::Args)]
-pub struct ModulusOption {
-    /// A prime of at most 62 bits, in decimal or 0x hex
-    #[arg(long, short = 'q', value_name = "Q", value_parser = natural)]
-    modulus: BigUint,
-}
-
-impl ModulusOption {
-    pub fn word(&self) -> Result<u64> {
-        u64::try_from(&self.modulus).map_err(|_| {
-            let bits = self.modulus.bits();
-            Failure::new(format!("the modulus has {bits} bits: it may have at most 62"))
-        })
-    }
-}
-
-#[derive(clap::Args)]
 pub struct OutputOption {
     /// Write here instead of to standard output; the file is replaced only on success
     #[arg(long = "output", short = 'o', value_name = "FILE")]
     pub path: Option<PathBuf>,
 }
 
-fn natural(text: &str) -> Result<BigUint, String> {
+/// Reads a modulus.
+pub fn natural(text: &str) -> Result<BigUint, String> {
     (coefficients::natural(text)).ok_or_else(|| "expected digits, in decimal or 0x hex".to_owned())
 }

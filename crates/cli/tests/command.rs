@@ -86,6 +86,46 @@ fn the_samples_multiply_as_by_schoolbook_under_each_wrap() {
 }
 
 #[test]
+fn any_modulus_and_any_length_multiply_as_by_schoolbook() {
+    let desk = Desk::new();
+    let (a, b) = (numbers(&desk.read("a.txt")), numbers(&desk.read("b.txt")));
+    for q in [2, 3329, 1 << 32, 0xFFFF_FFFF_0000_0001, 1 << 64, (1 << 100) + 1] {
+        let printed = desk.prints(&format!("mul a.txt b.txt --modulus {q} --degree 1500"));
+        assert_eq!(numbers(&printed), schoolbook(&a, &b, 1500, -1, q), "{q}");
+    }
+}
+
+#[test]
+fn integers_of_any_length_and_sign_multiply() {
+    let desk = Desk::new();
+    for digits in [1, 999, 1000, 1001, 70_001] {
+        desk.write("nines", &format!("-{}\n", "9".repeat(digits)));
+        let square = format!("{}8{}1\n", "9".repeat(digits - 1), "0".repeat(digits - 1));
+        assert!(desk.prints("mul nines nines --integers") == square, "{digits} digits");
+    }
+    let counting: String = (1..9000).map(|i| i.to_string()).collect();
+    desk.write("counting", &counting);
+    desk.write("minus-256", "-0x100");
+    let expected = counting.parse::<ringmill::BigInt>().unwrap() * -256;
+    assert!(desk.prints("mul counting minus-256 --integers") == format!("{expected}\n"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn too_little_memory_is_an_error_and_not_an_abort() {
+    let desk = Desk::new();
+    for job in ["mul a.txt b.txt -q 18446744073709551616", "ntt a.txt -q 0xffffffff00000001"] {
+        let script = format!("ulimit -v 1500000; exec \"$0\" {job} --degree 268435456");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_ringmill")]).current_dir(desk.0.path());
+        let output =
+            shell.env("RAYON_NUM_THREADS", "2").env_remove("RINGMILL_DEVICE").output().unwrap();
+        assert!(output.stderr.starts_with(b"error: the host has no room"), "{output:?}");
+        assert_eq!(output.status.code(), Some(1));
+    }
+}
+
+#[test]
 fn an_unwrapped_product_takes_any_lengths_and_values() {
     let desk = Desk::new();
     // 17 · 2^64 + 3.
@@ -102,6 +142,8 @@ fn the_transform_evaluates_at_odd_powers_of_the_smallest_root_and_inverts() {
     let value = |x: i128| (1 + 2 * x + 3 * x * x + 4 * x * x * x) % 17;
     assert_eq!(numbers(&desk.read("spectrum")), [1, 5, 3, 7].map(|e| value(1 << e)));
     assert_eq!(desk.prints("ntt spectrum --modulus 17 --inverse"), "1\n2\n3\n4\n");
+    desk.prints("ntt small-a.txt --modulus 0xffffffff00000001 -o spectrum");
+    assert_eq!(desk.prints("ntt spectrum -q 0xffffffff00000001 --inverse"), "1\n2\n3\n4\n");
 }
 
 #[test]
@@ -124,16 +166,17 @@ fn bad_input_exits_1_with_its_cause() {
         ("mul typo a.txt --modulus 17", "typo:3: `three` is not an integer"),
         ("mul absent a.txt --modulus 17", "cannot read absent"),
         ("mul three a.txt --modulus 17", "one length"),
-        ("mul three three --modulus 17", "--degree 4"),
         ("mul three three --modulus 17 --degree 2", "more than --degree 2"),
-        ("mul three three --modulus 17 --degree 6", "power of two"),
-        ("mul three three --modulus 17 --degree 4294967296", "1048576"),
-        ("mul three three --modulus 17 --degree 18446744073709551615 --wrap none", "1048576"),
-        ("mul a.txt b.txt --modulus 17", "12289"),
-        ("mul a.txt b.txt --modulus 2049", "not prime"),
+        ("mul three three --modulus 17 --degree 4294967296", "268435456"),
+        ("mul three three --modulus 17 --degree 18446744073709551615 --wrap none", "268435456"),
         ("mul a.txt b.txt --modulus 0", "too small"),
-        ("mul a.txt b.txt --modulus 0xffffffff00000001", "64 bits"),
-        ("mul a.txt b.txt --modulus 0x100000000000000001", "69 bits"),
+        ("mul a.txt b.txt --modulus 1", "too small"),
+        ("mul three three --integers", "three has 3 numbers"),
+        ("ntt a.txt --modulus 17", "12289"),
+        ("ntt a.txt --modulus 2049", "not prime"),
+        ("ntt a.txt --modulus 0", "too small"),
+        ("ntt a.txt --modulus 0xffffffff00000001 --device reference", "64 bits"),
+        ("ntt a.txt --modulus 0x100000000000000001", "69 bits"),
         ("mul a.txt b.txt --modulus 12289 --device abacus", "reference"),
         ("mul a.txt b.txt --modulus 12289 -o absent/out", "cannot write absent/out"),
         ("ntt three --modulus 17", "power of two, at least 2. --degree 4"),
@@ -150,6 +193,7 @@ fn bad_usage_exits_2() {
     desk.fails("mul a.txt b.txt", 2, "--modulus");
     desk.fails("mul a.txt b.txt --modulus 1.5", 2, "expected digits");
     desk.fails("mul a.txt b.txt --modulus 17 --wrap twisted", 2, "negacyclic");
+    desk.fails("mul a.txt b.txt --integers --modulus 17", 2, "cannot be used with");
     desk.fails("mul - - --modulus 17", 2, "only once");
 }
 
@@ -158,7 +202,7 @@ fn the_output_file_is_replaced_only_on_success() {
     let desk = Desk::new();
     let files = || fs::read_dir(desk.0.path()).unwrap().count();
     let (before, old) = (files(), desk.read("small-a.txt"));
-    desk.fails("mul small-a.txt small-a.txt --modulus 15 -o small-a.txt", 1, "not prime");
+    desk.fails("mul small-a.txt small-a.txt --modulus 1 -o small-a.txt", 1, "too small");
     assert_eq!(desk.read("small-a.txt"), old);
     desk.prints("mul small-a.txt small-a.txt --modulus 17 -o small-a.txt");
     assert_eq!(
@@ -228,6 +272,9 @@ fn the_benchmark_gives_each_operation_as_a_table_or_as_json() {
     let rows = table.lines().filter(|line| line.starts_with("forward "));
     let degrees: Vec<_> = rows.filter_map(|row| row.split_whitespace().nth(1)).collect();
     assert_eq!(degrees, ["1024", "2048"], "{table}");
+
+    let table = desk.prints("bench --only fields --max-degree 4096 --milliseconds 1");
+    assert!(table.contains("Goldilocks forward") && table.contains("BLS12-377 inverse"), "{table}");
 
     let json = desk.prints("bench --json --only bfv --max-degree 4096 --milliseconds 0");
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();

@@ -17,7 +17,7 @@ type Outcome = ringmill::Result<Ciphertext>;
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    for (degree, bits) in SIZES.into_iter().filter(|&(degree, _)| degree <= bench.max_degree) {
+    for (degree, bits) in SIZES.into_iter().filter(|&(degree, _)| degree <= bench.ring_limit()) {
         progress::step(format!("making keys at n = {degree}"));
         let params = Params::builder().plain_modulus(PLAIN_MODULUS).degree(degree);
         let params = params.total_modulus_bits(bits).security(Security::Legacy128).build()?;

@@ -1,12 +1,14 @@
 //! `ringmill bench`.
 
 mod bfv;
+mod fields;
 mod table;
 mod timer;
 mod transforms;
 
 use std::time::Duration;
 
+use ringmill_ntt_core::memory::with_capacity;
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -35,6 +37,7 @@ pub struct Args {
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Table {
     Transforms,
+    Fields,
     Bfv,
 }
 
@@ -49,6 +52,7 @@ struct Results {
     bandwidth_gb_s: f64,
     bandwidth_buffer_bytes: usize,
     transforms: Vec<Row>,
+    fields: Vec<Row>,
     bfv: Vec<Row>,
 }
 
@@ -59,8 +63,8 @@ struct Row {
     degree: usize,
     modulus_bits: u32,
     batch: usize,
-    /// With the operands on the device, and the result left there.
-    device_us: f64,
+    /// With the operands on the device, and the result left there. Field transforms have no such form.
+    device_us: Option<f64>,
     /// From the host to the host: slices for a transform, and stored forms for BFV.
     with_transfers_us: f64,
     /// These three are known only for a device that counts its work.
@@ -77,6 +81,11 @@ struct Bench {
 }
 
 impl Bench {
+    /// The largest degree that was asked for and that the device's rings have.
+    fn ring_limit(&self) -> usize {
+        self.max_degree.min(self.timer.device.info().max_degree)
+    }
+
     /// Times the operation on `(degree, modulus bits, batch)`: `work` stays on the device, and
     /// `round_trip` starts and ends on the host.
     fn row<T, U>(
@@ -93,7 +102,7 @@ impl Bench {
             degree,
             modulus_bits,
             batch,
-            device_us: seconds * 1e6,
+            device_us: Some(seconds * 1e6),
             with_transfers_us: self.timer.cost(round_trip)?.seconds * 1e6,
             launches: activity.map(|counted| counted.launches),
             transfers: activity.map(|counted| counted.transfers),
@@ -103,13 +112,21 @@ impl Bench {
     }
 }
 
+/// `len` words below `bound`, with no pattern that a kernel could use.
+fn scattered(len: usize, bound: u64) -> Result<Vec<u64>> {
+    let mut words = with_capacity(len)?;
+    words.extend((0..len as u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) % bound));
+    Ok(words)
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let device = args.device.open()?;
-    let max_degree = device.info().max_degree.min(args.max_degree as usize);
+    let max_degree = args.max_degree as usize;
     let timer =
         Timer { device: device.clone(), budget: Duration::from_millis(args.milliseconds.into()) };
     progress::step("measuring the memory's bandwidth");
-    let (bytes_per_second, bandwidth_buffer_bytes) = transforms::bandwidth(&timer, max_degree)?;
+    let (bytes_per_second, bandwidth_buffer_bytes) =
+        transforms::bandwidth(&timer, max_degree.min(device.info().max_degree))?;
     let bench = Bench { timer, max_degree, bytes_per_second };
     let rows = |table, measure: fn(&Bench) -> Result<Vec<Row>>| match args.only {
         Some(only) if only != table => Ok(Vec::new()),
@@ -123,6 +140,7 @@ pub fn run(args: &Args) -> Result<()> {
         bandwidth_gb_s: bytes_per_second / 1e9,
         bandwidth_buffer_bytes,
         transforms: rows(Table::Transforms, transforms::rows)?,
+        fields: rows(Table::Fields, fields::rows)?,
         bfv: rows(Table::Bfv, bfv::rows)?,
     };
     if args.json {

@@ -9,8 +9,10 @@ const COLUMNS: [Column; 9] = [
     ("n", |row| Some(row.degree.to_string())),
     ("bits", |row| Some(row.modulus_bits.to_string())),
     ("batch", |row| Some(row.batch.to_string())),
-    ("on device, µs", |row| Some(time(row.device_us))),
-    ("each, µs", |row| (row.batch > 1).then(|| time(row.device_us / row.batch as f64))),
+    ("on device, µs", |row| row.device_us.map(time)),
+    ("each, µs", |row| {
+        row.device_us.filter(|_| row.batch > 1).map(|all| time(all / row.batch as f64))
+    }),
     ("with transfers, µs", |row| Some(time(row.with_transfers_us))),
     ("launches", |row| row.launches.map(|count| count.to_string())),
     ("transfers", |row| row.transfers.filter(|&count| count > 0).map(|count| count.to_string())),
@@ -37,7 +39,9 @@ pub fn lines(results: &Results) -> Vec<String> {
                 .into(),
         );
     }
-    for (title, rows) in [("Transforms", &results.transforms), ("BFV", &results.bfv)] {
+    for (title, rows) in
+        [("Transforms", &results.transforms), ("Fields", &results.fields), ("BFV", &results.bfv)]
+    {
         if !rows.is_empty() {
             lines.push(String::new());
             lines.extend(table(title, rows));

@@ -11,8 +11,7 @@ const BATCH: usize = 128;
 fn ring_and_words(device: &Device, degree: usize, count: usize) -> Result<(Ring, u32, Vec<u64>)> {
     let bits = device.info().max_modulus_bits.min(60);
     let primes = ntt_primes(degree, bits, 1)?;
-    let scatter = |i: usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) % primes[0];
-    let words = (0..count * degree).map(scatter).collect();
+    let words = super::scattered(count * degree, primes[0])?;
     Ok((Ring::new(device, degree, &primes)?, bits, words))
 }
 
@@ -30,9 +29,9 @@ pub fn bandwidth(timer: &Timer, max_degree: usize) -> Result<(f64, usize)> {
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let (device, mut rows) = (&bench.timer.device, Vec::new());
-    let sizes = (10..=20).map(|log| (1 << log, 1)).chain((12..=16).map(|log| (1 << log, BATCH)));
+    let sizes = (10..=28).map(|log| (1 << log, 1)).chain((12..=16).map(|log| (1 << log, BATCH)));
     for (degree, batch) in
-        sizes.filter(|(n, _)| (device.info().min_degree..=bench.max_degree).contains(n))
+        sizes.filter(|(n, _)| (device.info().min_degree..=bench.ring_limit()).contains(n))
     {
         let (ring, bits, words) = ring_and_words(device, degree, batch)?;
         let (size, mut out) = ((degree, bits, batch), words.clone());

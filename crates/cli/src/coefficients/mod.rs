@@ -14,7 +14,7 @@ mod tests;
 use std::io::Read;
 use std::path::Path;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use crate::failure::{Failure, Result};
@@ -93,14 +93,30 @@ impl Coefficients {
         Ok(n)
     }
 
-    /// The values in `[0, modulus)`, padded with zeros to `length`.
-    pub fn residues(&self, modulus: u64, length: usize) -> Vec<u64> {
-        let modulus = BigInt::from(modulus);
-        let residue = |value: &BigInt| value.mod_floor(&modulus).iter_u64_digits().next();
-        let mut words: Vec<u64> =
-            (self.values.iter()).map(|value| residue(value).unwrap_or(0)).collect();
-        words.resize(length, 0);
-        words
+    /// The values in `[0, modulus)`.
+    pub fn residues(&self, modulus: &BigUint) -> impl Iterator<Item = BigUint> {
+        let modulus = BigInt::from(modulus.clone());
+        self.values.iter().map(move |value| value.mod_floor(&modulus).into_parts().1)
+    }
+
+    /// The same, for a modulus up to 2^64.
+    pub fn words(&self, modulus: &BigUint) -> Vec<u64> {
+        self.residues(modulus)
+            .map(|residue| residue.iter_u64_digits().next().unwrap_or(0))
+            .collect()
+    }
+
+    /// The file's one value.
+    pub fn only(&self) -> Result<&BigInt> {
+        match &self.values[..] {
+            [value] => Ok(value),
+            values => Err(Failure::new(format!(
+                "{} has {} numbers, and --integers takes one from each file. Write a long one with no \
+                 spaces, commas or line breaks",
+                self.name,
+                values.len()
+            ))),
+        }
     }
 }
 

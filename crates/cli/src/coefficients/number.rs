@@ -7,6 +7,9 @@ use super::quote;
 /// A double holds every integer of this many bits; a wider one may have been rounded.
 const EXACT_FLOAT_BITS: u64 = 53;
 
+/// The most decimal digits that are read one by one.
+const PIECE: usize = 1000;
+
 const SAVE_AS_INTEGERS: &str = "Save the values as integers: fmt='%d' in numpy.savetxt, or cells \
                                 formatted as text in a spreadsheet";
 
@@ -41,8 +44,31 @@ fn integer(digits: &str, radix: u32) -> Option<BigUint> {
     }
     match u64::from_str_radix(digits, radix) {
         Ok(word) => Some(word.into()),
+        Err(_) if radix == 10 && digits.len() > PIECE => long_decimal(&digits.replace('_', "")),
         Err(_) => BigUint::parse_bytes(digits.as_bytes(), radix),
     }
+}
+
+/// Reads pieces, then joins neighbours until one is left. Reading digit by digit takes quadratic time.
+fn long_decimal(digits: &str) -> Option<BigUint> {
+    let cpu = ringmill::device("cpu").ok();
+    let mul = |x: &BigUint, y: &BigUint| {
+        let by_transform = cpu.as_ref().and_then(|cpu| ringmill::mul_integers(cpu, x, y).ok());
+        by_transform.unwrap_or_else(|| x * y)
+    };
+    let pieces = digits.as_bytes().rchunks(PIECE).map(|piece| BigUint::parse_bytes(piece, 10));
+    let (mut pieces, mut base) =
+        (pieces.collect::<Option<Vec<_>>>()?, BigUint::from(10u8).pow(PIECE as u32));
+    while pieces.len() > 1 {
+        let join = |pair: &[BigUint]| {
+            pair.get(1).map_or(BigUint::ZERO, |high| mul(high, &base)) + &pair[0]
+        };
+        pieces = pieces.chunks(2).map(join).collect();
+        if pieces.len() > 1 {
+            base = mul(&base, &base);
+        }
+    }
+    pieces.pop()
 }
 
 /// Accepts a float only if it shows every digit down to the units, and a double holds it exactly.
