@@ -2,7 +2,10 @@
 //! criterion groups and the `ratios` command.
 
 pub mod bfv;
+pub mod fields;
+pub mod foreign;
 pub mod plot;
+pub mod products;
 pub mod race;
 pub mod scaling;
 pub mod transforms;

@@ -40,20 +40,20 @@ pub fn threads(device: &Device) -> Result<Vec<Race<'static>>> {
     ])
 }
 
-/// Forward, then inverse, at 2^14 and at 2^20. Each runner does `7 · 20 · 2^20` of `n · log n`.
-pub fn sizes(device: &Device, bits: u32) -> Result<[Race<'static>; 2]> {
+/// Forward, then inverse, at 2^14 and at `2^large`. Both runners do the same `n · log n`, to within 1%.
+pub fn sizes(device: &Device, bits: u32, large: usize) -> Result<[Race<'static>; 2]> {
     type Step = fn(&Ntt, &mut [u64]) -> ringmill::Result<()>;
     let race = |name, step: Step| {
         let at = |log: usize| {
             let q = ntt_primes(1 << log, bits, 1)?[0];
             let (ntt, mut words) =
                 (Ntt::builder(1 << log, q).device(device).build()?, random_words(1 << log, q));
-            let repeats = (140 << 20) / (log << log);
+            let repeats = (large << large).max(140 << 20) / (log << log);
             Result::Ok(runner(format!("2^{log}"), move || {
                 (0..repeats).try_for_each(|_| step(&ntt, &mut words))
             }))
         };
-        Result::Ok(Race { name, runners: [at(14)?, at(20)?] })
+        Result::Ok(Race { name, runners: [at(14)?, at(large)?] })
     };
     Ok([race("forward", Ntt::forward)?, race("inverse", Ntt::inverse)?])
 }

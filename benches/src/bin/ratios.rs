@@ -5,9 +5,11 @@
 
 use ringmill::Device;
 use ringmill_benches::race::geometric_mean;
-use ringmill_benches::{Result, bfv, plot, pool, scaling, transforms};
+use ringmill_benches::{
+    Race, Result, bfv, fields, foreign::Library, plot, pool, products, scaling, transforms,
+};
 
-const PARTS: [&str; 3] = ["transforms", "scaling", "bfv"];
+const PARTS: [&str; 5] = ["transforms", "products", "fields", "scaling", "bfv"];
 
 fn main() -> Result<()> {
     let (mut args, mut parts, mut plot_file) = (std::env::args().skip(1), Vec::new(), None);
@@ -28,6 +30,12 @@ fn main() -> Result<()> {
             let title = format!("tfhe-ntt's time over ringmill's, one thread of {}", processor());
             std::fs::write(file, plot::svg(&title, &panels))?;
         }
+    }
+    if wanted("products") {
+        one_thread.install(|| product_tables(&device))?;
+    }
+    if wanted("fields") {
+        one_thread.install(|| field_tables(&device))?;
     }
     if wanted("scaling") {
         thread_table(&device)?;
@@ -110,6 +118,55 @@ fn transform_table(device: &Device, skew: usize) -> Result<Panels> {
     Ok(panels)
 }
 
+fn print_race(cells: &[String], mut race: Race<'_>) {
+    let [ours, peer] = race.run();
+    let results = [
+        race.runners[1].0.clone(),
+        figure(peer * 1e3),
+        figure(ours * 1e3),
+        format!("{:.2}", peer / ours),
+    ];
+    print_row(cells.iter().chain(&results));
+}
+
+fn product_tables(device: &Device) -> Result<()> {
+    let numbers = Library::numbers()?;
+    for log in 10..=15 {
+        print_race(&[format!("2^{log}")], products::native(device, 1 << log)?);
+    }
+    for (n, bits) in [(4096, 62), (8192, 123), (32768, 886)] {
+        print_race(&[format!("{n} {bits}")], products::wide(device, numbers, n, bits)?);
+    }
+    for bits in [1 << 20, 1400000 / 64 * 64, 1 << 24] {
+        print_race(&[format!("{bits}")], products::integers(device, Some(numbers), bits)?);
+    }
+    for bits in [1024, 8192, 12032, 16384, 17024, 32768, 1 << 20] {
+        print_race(&[format!("{bits}")], products::integers(device, None, bits)?);
+    }
+    Ok(())
+}
+
+fn field_tables(device: &Device) -> Result<()> {
+    let peers = Library::provers()?;
+    for (field, sizes) in [
+        (
+            ringmill::Field::goldilocks(),
+            vec![[1 << 16, 1], [1 << 19, 1], [1 << 22, 1], [1 << 16, 16]],
+        ),
+        (ringmill::Field::bls12_377(), vec![[1 << 16, 1], [1 << 20, 1]]),
+    ] {
+        for size in sizes {
+            for natural in [false, true] {
+                print_race(
+                    &[format!("{size:?} {natural}")],
+                    fields::race(device, peers, &field, size, natural)?,
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
 fn thread_table(device: &Device) -> Result<()> {
     print_head(
         "Two threads",
@@ -133,7 +190,7 @@ fn size_table(device: &Device) -> Result<()> {
         &["prime", "forward", "inverse"].map(String::from),
     );
     for &bits in &transforms::WIDTHS[1..] {
-        let [forward, inverse] = scaling::sizes(device, bits)?
+        let [forward, inverse] = scaling::sizes(device, bits, 24)?
             .map(|mut race| race.run())
             .map(|[small, large]| format!("{:.2}", large / small));
         print_row([format!("{bits} bits"), forward, inverse]);
