@@ -47,10 +47,10 @@ pub fn run(args: &Args) -> Result<()> {
         ))
     })?;
     progress::step("transforming");
-    let padded = || {
+    let padded = || -> Result<Vec<u64>> {
         let mut words = filled(0, n)?;
         words[..a.values.len()].copy_from_slice(&a.words(&args.modulus));
-        Result::Ok(words)
+        Ok(words)
     };
     let result = if bits > 62 && device.name().starts_with("cpu") {
         let (ntt, mut words) = (Ntt::builder(n, q).device(&device).build()?, padded()?);
