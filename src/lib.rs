@@ -26,6 +26,14 @@ mod lookup;
 #[doc = include_str!("../docs/bfv.md")]
 struct BfvManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/multiplier.md")]
+struct MultiplierManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/fields.md")]
+struct FieldsManual;
+
 pub use lookup::{device, devices};
 pub use num_bigint::{BigInt, BigUint};
 pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};

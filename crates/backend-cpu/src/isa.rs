@@ -6,7 +6,7 @@ use crate::arithmetic::{Barrett, Harvey, Plantard, Strict};
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 use crate::arithmetic::{Float, FloatSums};
 #[cfg(any(test, target_arch = "x86_64"))]
-use crate::arithmetic::{Goldilocks, Roomy};
+use crate::arithmetic::{Goldilocks, Roomy, SplitSums};
 use crate::pointwise::{self, Loops};
 #[cfg(test)]
 use crate::simd::model::Model;
@@ -75,18 +75,16 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Self::Ifma => integer_loops(avx512::U64x8::<true>::detect()?, q, bits),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => avx512::U64x8::detect()
-                .and_then(|l| float_loops(l, q, bits).or_else(|| integer_loops(l, q, bits))),
+            Self::Avx512 => long_loops(avx512::U64x8::<false>::detect()?, q, bits),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => float_loops(avx2::detect()?.0, q, bits),
+            Self::Avx2 => long_loops(avx2::detect()?.0, q, bits),
             #[cfg(target_arch = "aarch64")]
             Self::Neon => float_loops(neon::detect()?.0, q, bits),
             Self::Scalar => integer_loops(Scalar::default(), q, bits),
             #[cfg(test)]
             Self::Model(true) => integer_loops(Model::<u64, 8, 52>::NEW, q, bits),
             #[cfg(test)]
-            Self::Model(false) => float_loops(Model::<u64, 8, 64>::NEW, q, bits)
-                .or_else(|| integer_loops(Model::<u64, 8, 64>::NEW, q, bits)),
+            Self::Model(false) => long_loops(Model::<u64, 8, 64>::NEW, q, bits),
             _ => None,
         }
     }
@@ -206,4 +204,13 @@ fn integer_loops<L: IntegerLanes + simd::LongLanes>(
 #[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 fn float_loops<L: simd::FloatLanes>(lanes: L, q: &Modulus, bits: u32) -> Option<Box<dyn Loops>> {
     FloatSums::new(lanes, q, bits).map(pointwise::compile)
+}
+
+#[cfg(any(test, target_arch = "x86_64"))]
+fn long_loops<L: simd::FloatLanes + IntegerLanes>(
+    lanes: L,
+    q: &Modulus,
+    bits: u32,
+) -> Option<Box<dyn Loops>> {
+    float_loops(lanes, q, bits).or_else(|| SplitSums::new(lanes, q, bits).map(pointwise::compile))
 }

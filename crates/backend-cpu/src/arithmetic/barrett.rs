@@ -14,7 +14,7 @@ pub struct Barrett<L> {
     lanes: L,
     q: u64,
     /// `b − 1`.
-    shift: u32,
+    pub(super) shift: u32,
     /// `⌊(2^(b+B−1) − 1) / q⌋`, below `2^B`.
     reciprocal: u64,
     capacity: usize,
@@ -34,6 +34,19 @@ impl<L: IntegerLanes + LongLanes> Barrett<L> {
             // At most 1024, so that 52-bit low halves add up within a word.
             capacity: 1 << (L::BITS - 1 - operand_bits).min(10),
         })
+    }
+
+    /// A sum modulo `q`, from its bits `b − 1` and up, and its low word.
+    ///
+    /// The dropped bits, the reciprocal and the floor each cost the quotient less than 1, so less than
+    /// `3q` remains.
+    #[inline(always)]
+    pub(super) fn reduce(self, top: L::Vector, low: L::Vector) -> L::Vector {
+        let l = self.lanes;
+        let quotient = l.mul_high(top, l.splat(self.reciprocal));
+        let rest = l.clean(l.mul_low_add(low, quotient, l.splat(self.q.wrapping_neg())));
+        l.claim(rest, 0, 3 * u128::from(self.q));
+        l.subtract_if_above(l.subtract_if_above(rest, l.splat(2 * self.q)), l.splat(self.q))
     }
 }
 
@@ -59,16 +72,11 @@ impl<L: IntegerLanes + LongLanes> Sums for Barrett<L> {
         [sum, if L::BITS == 64 { l.add_if_less(high, l.splat(1), sum, low) } else { high }]
     }
 
-    /// The dropped bits, the reciprocal and the floor each cost the quotient less than 1, so less than
-    /// `3q` remains.
     #[inline(always)]
     fn finish(self, [low, high]: Self::Sum) -> L::Vector {
         let l = self.lanes;
         l.claim(high, 0, 1 << self.shift);
         let top = l.add(l.shift_left(high, L::BITS - self.shift), l.shift_right(low, self.shift));
-        let quotient = l.mul_high(top, l.splat(self.reciprocal));
-        let rest = l.clean(l.mul_low_add(low, quotient, l.splat(self.q.wrapping_neg())));
-        l.claim(rest, 0, 3 * u128::from(self.q));
-        l.subtract_if_above(l.subtract_if_above(rest, l.splat(2 * self.q)), l.splat(self.q))
+        self.reduce(top, low)
     }
 }

@@ -21,6 +21,8 @@ mod plantard;
 #[cfg(any(test, target_arch = "x86_64"))]
 mod roomy;
 mod shoup;
+#[cfg(any(test, target_arch = "x86_64"))]
+mod split_sums;
 mod strict;
 
 pub use barrett::Barrett;
@@ -34,6 +36,8 @@ pub use harvey::Harvey;
 pub use plantard::Plantard;
 #[cfg(any(test, target_arch = "x86_64"))]
 pub use roomy::Roomy;
+#[cfg(any(test, target_arch = "x86_64"))]
+pub use split_sums::SplitSums;
 pub use strict::Strict;
 
 use crate::simd::Lanes;

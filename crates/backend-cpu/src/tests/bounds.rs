@@ -3,7 +3,8 @@
 use ringmill_ntt_core::arithmetic::{Modulus, nearest_primes};
 
 use crate::arithmetic::{
-    Barrett, Butterflies, Float, FloatSums, Goldilocks, Harvey, Plantard, Roomy, Strict, Sums,
+    Barrett, Butterflies, Float, FloatSums, Goldilocks, Harvey, Plantard, Roomy, SplitSums, Strict,
+    Sums,
 };
 use crate::simd::model::Model;
 use crate::simd::{Lanes, Word};
@@ -203,6 +204,7 @@ fn full_accumulators_of_the_largest_operands_reduce_exactly() {
         {
             for operand_bits in [bits, bits.max(46), bits.max(50), 62] {
                 check_full_sum(Barrett::new(WIDE, &q, operand_bits).unwrap(), operand_bits);
+                check_full_sum(SplitSums::new(WIDE, &q, operand_bits).unwrap(), operand_bits);
                 if operand_bits <= 50 {
                     check_full_sum(Barrett::new(IFMA, &q, operand_bits).unwrap(), operand_bits);
                     check_full_sum(FloatSums::new(WIDE, &q, operand_bits).unwrap(), operand_bits);

@@ -13,9 +13,9 @@ use crate::transform::Transform;
 /// The field of the largest prime below `2^bits` that is 1 modulo 2^16.
 fn field_below(bits: u32) -> Field {
     let candidates = (1u32..).map(|k| (BigUint::from(1u8) << bits) - (k << 16) + 1u8);
-    let is_likely = |p: &BigUint| BigUint::from(2u8).modpow(p, p) == 2u8.into();
+    let is_likely = |p: &BigUint| BigUint::from(3u8).modpow(p, p) == 3u8.into();
     let prime = candidates.into_iter().find(is_likely).unwrap();
-    (2..).find_map(|generator| Field::new(&prime, generator).ok()).unwrap()
+    (2..100).find_map(|generator| Field::new(&prime, generator).ok()).unwrap()
 }
 
 fn check(isas: &[Isa], field: &Field, degree: usize, shift: u8, polys: usize) {
