@@ -27,7 +27,15 @@ pub fn parse(text: &str, task: &Task, numbered_header: Option<bool>) -> Result<V
         .into_iter()
         .max_by_key(fit)
         .unwrap_or_default();
-    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    let is_empty = |row: &Row| row.cells.iter().all(String::is_empty);
+    // A spreadsheet writes an empty row just as pandas writes a sample with every value missing.
+    if let Some(row) = rows.iter().find(|row| is_empty(row) && row.cells.len() >= task.features) {
+        eprintln!(
+            "note: rows of empty cells, as on line {}, get no class: write NaN in one that is a sample",
+            row.line
+        );
+    }
+    rows.retain(|row| !is_empty(row));
 
     let mut start =
         rows.iter().position(|row| !row.is_comment() && !row.is_words()).unwrap_or(rows.len());

@@ -24,8 +24,9 @@ pub fn tight(t: u64, steps: &[Step]) -> Result<Params> {
 
 /// The plan covers the measured noise and wastes at most `waste` bits, and the estimate is not too hopeful.
 #[track_caller]
-fn assert_planned(party: &Party, x: &Ciphertext, waste: u32) -> Result<()> {
+fn assert_planned(party: &Party, step: Step, x: &Ciphertext, waste: u32) -> Result<()> {
     let (measured, estimated) = (party.sk.noise_budget(x)?, x.estimated_noise_budget().unwrap());
+    println!("{step:?}: budget {measured}, estimated {estimated}; {}", party.params());
     assert!((2..=waste).contains(&measured) && estimated <= measured + 2, "{measured} in {x:?}");
     Ok(())
 }
@@ -42,7 +43,8 @@ fn expansion_gives_each_coefficient_as_a_constant_for_any_plain_modulus() -> Res
         (T, 16, 64),
         (4, N, 1),
     ] {
-        let party = Party::seeded(&tight(t, &[Step::Expand(count * stride)])?, 1)?;
+        let step = Step::Expand(count * stride);
+        let party = Party::seeded(&tight(t, &[step])?, 1)?;
         let keys = party.sk.galois_keys(&party.params().expansion_elements(count * stride)?)?;
         let mut a = party.random(2);
         a.words.iter_mut().step_by(stride).skip(count).for_each(|word| *word = 0);
@@ -51,7 +53,7 @@ fn expansion_gives_each_coefficient_as_a_constant_for_any_plain_modulus() -> Res
         for (index, part) in parts.to_vec()?.iter().enumerate() {
             party.assert_holds(part, &a.constant(a.words[index * stride] as i64));
         }
-        assert_planned(&party, &parts.get(0)?, 12)?;
+        assert_planned(&party, step, &parts.get(0)?, 12)?;
     }
     Ok(())
 }
@@ -59,7 +61,8 @@ fn expansion_gives_each_coefficient_as_a_constant_for_any_plain_modulus() -> Res
 #[test]
 fn each_slot_evaluates_its_own_polynomial() -> Result<()> {
     for degree in [0, 1, 2, 3, 4, 5, 8, 16, 17, 37] {
-        let party = Party::seeded(&tight(T, &[Step::Polynomial(degree)])?, 1)?;
+        let step = Step::Polynomial(degree);
+        let party = Party::seeded(&tight(T, &[step])?, 1)?;
         let (points, terms) =
             (values(1, N, T), Vec::from_iter((0..=degree).map(|i| values(2 + i as u64, N, T))));
         let plains =
@@ -69,7 +72,7 @@ fn each_slot_evaluates_its_own_polynomial() -> Result<()> {
             |slot: usize| terms.iter().rfold(0, |sum, term| (sum * points[slot] + term[slot]) % T);
         assert!(party.slots(&y)? == Vec::from_iter((0..N).map(horner)), "degree {degree}");
         // A constant has no noise but that of its rounding.
-        assert_planned(&party, &y, if degree == 0 { 30 } else { 20 + 3 * degree.ilog2() })?;
+        assert_planned(&party, step, &y, if degree == 0 { 30 } else { 20 + 3 * degree.ilog2() })?;
     }
     Ok(())
 }
@@ -90,7 +93,7 @@ fn a_product_tree_multiplies_every_factor_of_a_batch() -> Result<()> {
             (0..N).map(|slot| factors.iter().fold(1, |product, x| product * x[slot] % T));
         assert!(party.slots(&product.get(0)?)?.into_iter().eq(expected));
         assert_eq!(party.slots(&product.get(1)?)?[0], (1 << count) % T);
-        assert_planned(&party, &product.get(0)?, 10 + 3 * count.ilog2())?;
+        assert_planned(&party, Step::Product(count), &product.get(0)?, 10 + 3 * count.ilog2())?;
     }
     Ok(())
 }
@@ -128,7 +131,7 @@ fn a_matrix_of_any_shape_multiplies_a_vector_and_ignores_the_slots_past_it() -> 
             slots[..rows] == Vec::from_iter(entries.chunks(columns).map(dot)),
             "{rows} × {columns}"
         );
-        assert_planned(&party, &y[0], 22)?;
+        assert_planned(&party, Step::Matrix { rows, columns }, &y[0], 22)?;
     }
     Ok(())
 }
@@ -144,7 +147,7 @@ fn sums_rotations_and_dot_products_follow_their_steps() -> Result<()> {
     let x = Ciphertext::dot(&[&x; 4], &[&x; 4], &party.rk)?.mul_scalar(100)?;
     let b = a.map(9, 0).mul(&half).scale(3);
     party.assert_holds(&x, &b.mul(&b).scale(400));
-    assert_planned(&party, &x, 13)
+    assert_planned(&party, steps[3], &x, 13)
 }
 
 #[test]

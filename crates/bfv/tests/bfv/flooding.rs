@@ -27,10 +27,46 @@ fn the_plan_leaves_measured_noise_40_bits_below_the_flood_in_all_coefficients_to
         let x = party.encrypt(&a)?.mul_plain(&party.encode(&half)?)?.square(&party.rk)?;
         let (flooded, b) = (x.flood_with(&party.pk, bits)?, a.mul(&half));
         let gap = party.sk.noise_budget(&x)? - party.sk.noise_budget(&flooded)?;
+        println!("{step:?}: {} bits of privacy; {}", gap - N.ilog2(), party.params());
         assert!((0..16).contains(&(gap as i32 - (bits + N.ilog2()) as i32)), "{gap} for {bits}");
         assert!(party.sk.decrypt_reply(&flooded.shrink()?)? == [party.encode(&b.mul(&b))?]);
         assert_refused(x.flood_with(&party.pk, bits + 20), NoiseExhausted, "Step::Flood");
         assert_refused(flooded.flood(&party.pk), NoiseExhausted, "0 bits of privacy, not 40");
+    }
+    Ok(())
+}
+
+/// Without a plan only the estimate stands guard, so each circuit asks for the most that it grants.
+#[test]
+fn the_most_privacy_that_is_granted_holds_for_the_measured_noise() -> Result<()> {
+    let params = toy(T).prime_bits(&[50; 6]).special_prime_bits(&[50]).build()?;
+    for seed in 0..8 {
+        let party = Party::seeded(&params, seed)?;
+        let (x, plain) = (party.encrypt(&party.random(1))?, party.encode(&party.random(2))?);
+        let flat = party.encode(&Clear { t: T, words: vec![T / 2; N] })?;
+        let keys = party.sk.galois_keys(&params.expansion_elements(32)?)?;
+        let times = |plain| (0..6).try_fold(x.clone(), |y, _| y.mul_plain(plain));
+        let circuits = [
+            x.clone(),
+            x.mul_plain(&flat)?,
+            times(&plain)?,
+            times(&flat)?,
+            x.pow(256, &party.rk)?,
+            (0..8).try_fold(x.clone(), |y, _| y.mul(&x, &party.rk))?,
+            x.expand(32, &keys)?.get(0)?.mul_plain(&flat)?,
+        ];
+        for (index, y) in circuits.iter().enumerate() {
+            let asked = Vec::from_iter(0..300);
+            let most = asked.partition_point(|&bits| y.flood_with(&party.pk, bits).is_ok()) - 1;
+            let flooded = y.flood_with(&party.pk, most as u32)?;
+            let gap = party.sk.noise_budget(y)? - party.sk.noise_budget(&flooded)?;
+            // The budgets follow the peaks. The flood's range is twice its peak, and the mean size
+            // of noise is under a third of its peak; `gap` is off by less than 1.
+            assert!(
+                most as u32 + N.ilog2() <= gap + 1,
+                "{most} bits, gap {gap} in circuit {index}"
+            );
+        }
     }
     Ok(())
 }
@@ -43,10 +79,12 @@ fn level_form_and_estimate_do_not_depend_on_the_circuit() -> Result<()> {
     let (deep, b) = (x.pow(32, &party.rk)?, (0..5).fold(a.clone(), |b, _| b.mul(&b)));
     assert!(deep.level() < x.level());
     let expected = fields(&x.flood(&party.pk)?)?;
+    let reply = |x: &Ciphertext| x.shrink()?.to_bytes().map(|bytes| bytes[..52].to_vec());
     for (y, clear) in [(deep, b), (x.mul_plain(&party.encode(&a)?)?, a.mul(&a)), (x.sub(&x)?, zero)]
     {
         let flooded = y.flood(&party.pk)?;
         assert!(fields(&y)? != fields(&x)? && fields(&flooded)? == expected);
+        assert!(reply(&y)? != reply(&x)? && reply(&flooded)? == reply(&x.flood(&party.pk)?)?);
         party.assert_holds(&flooded, &clear);
     }
     Ok(())

@@ -61,6 +61,7 @@ fn the_plan_covers_the_measured_noise_of_the_largest_coefficients() -> Result<()
             &cells.collect::<Result<Vec<_>>>()?,
         )?;
         let budget = party.sk.noise_budget(&sum)?;
+        println!("Lookup: budget {budget}; {}", party.params());
         assert!((3..=12).contains(&budget), "{budget}");
         let reply = Database::new(&lookup, &data)?.answer(&query, &keys)?;
         assert!(lookup.open(&party.sk, 7, &reply)? == data[7 * row_len..][..row_len]);
