@@ -17,9 +17,11 @@ struct Row {
 pub fn parse(text: &str, task: &Task, numbered_header: Option<bool>) -> Result<Vec<Sample>> {
     ensure!(!text.contains('\0'), "this is not text: save the samples as CSV");
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // The first delimiter that gives most rows enough cells, or else most cells.
-    let fit =
-        |rows: &Vec<Row>| rows.iter().map(|row| row.cells.len().min(task.features)).sum::<usize>();
+    // The delimiter that gives most rows enough cells, then the one that gives most numbers.
+    let fit = |rows: &Vec<Row>| {
+        let cells = || rows.iter().flat_map(|row| row.cells.iter().take(task.features));
+        (cells().count(), cells().filter_map(|cell| number(cell)).count())
+    };
     let splits = (*b" |\t;,").map(|delimiter| split(&text, delimiter));
     let mut rows = splits
         .into_iter()
@@ -149,7 +151,9 @@ impl Row {
                 _ => bail!("several columns are named {name:?}: keep one"),
             }
         };
-        if !task.names.is_empty() {
+        // Numbers name nothing, unless the model has them for names too.
+        let all_numbers = |names: &[String]| names.iter().all(|name| number(name).is_some());
+        if !task.names.is_empty() && (!all_numbers(&cells) || all_numbers(&task.names)) {
             return Ok((task.names.iter().map(find).collect::<Result<_>>()?, width));
         }
         // XGBoost's own names, or else the columns in order. An index column has no name.

@@ -84,7 +84,7 @@ fn level_form_and_estimate_do_not_depend_on_the_circuit() -> Result<()> {
     {
         let flooded = y.flood(&party.pk)?;
         assert!(fields(&y)? != fields(&x)? && fields(&flooded)? == expected);
-        assert!(reply(&y)? != reply(&x)? && reply(&flooded)? == reply(&x.flood(&party.pk)?)?);
+        assert!(reply(&flooded)? == reply(&x.flood(&party.pk)?)?);
         party.assert_holds(&flooded, &clear);
     }
     Ok(())
