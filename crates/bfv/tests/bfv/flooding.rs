@@ -109,3 +109,15 @@ fn rerandomizing_changes_every_word_and_keeps_the_plaintext() -> Result<()> {
     assert_refused(foreign.flood(&party.pk), InvalidArgument, "unknown noise");
     Ok(())
 }
+
+/// The range of a flood is a power of two, so its share of the limit follows the digits of t/Q.
+#[test]
+fn a_planned_flood_can_be_shrunk_for_any_plain_modulus() -> Result<()> {
+    for t in [2, 3, 7].into_iter().chain((128..=256).step_by(16)).chain([255, (1 << 30) - 1]) {
+        let party = Party::seeded(&tight(t, &[Step::FLOOD, Step::Shrink])?, t)?;
+        let a = party.random(1);
+        let reply = party.encrypt(&a)?.flood(&party.pk)?.shrink()?;
+        assert!(party.sk.decrypt_reply(&reply)? == [party.encode(&a)?], "{t}");
+    }
+    Ok(())
+}

@@ -1,6 +1,7 @@
 //! The scheme, through its public API, against plain integer arithmetic.
 
 mod blocks;
+mod chains;
 mod circuits;
 mod clear;
 mod conversion;
