@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use ringmill::bfv::{Context, Reply, SecretKey};
+use ringmill::bfv::{Ciphertext, Context, Reply, SecretKey};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -40,6 +40,40 @@ fn the_sample_model_gives_xgboosts_classes() -> Result<()> {
         (predict(&model, &task, &samples, &ringmill::device("auto")?)?, task.bound()?);
     let classes = scores.iter().map(|scores| Task::classify(scores, bound).0.to_string());
     assert!(classes.eq(CLASSES.lines()));
+    Ok(())
+}
+
+/// The files are from the five steps on the samples. They are never rewritten: a new version gets new
+/// files. A query takes megabytes, so it is held to its description instead.
+#[test]
+fn the_golden_files_are_still_read_and_a_query_keeps_its_layout() -> Result<()> {
+    let (stored, secret) =
+        (include_bytes!("golden/task.json"), include_bytes!("golden/secret.bin"));
+    let (task, device) = (Task::read(&stored[..])?, ringmill::device("auto")?);
+    let (mut written, mut query) = (Vec::new(), Vec::new());
+    task.check(&Model::parse(MODEL)?)?;
+    task.write(&mut written)?;
+    assert!(written == stored);
+    let later = str::from_utf8(stored)?.replace(r#""version":1"#, r#""version":2"#);
+    assert_refused(Task::read(later.as_bytes()), "version 2");
+
+    let (client, bound) = (Client::load(&task, &secret[..], &device)?, task.bound()?);
+    let scores = client.decrypt(&include_bytes!("golden/reply.bin")[..])?;
+    let classes = scores.iter().map(|scores| Task::classify(scores, bound).0.to_string());
+    assert!(classes.eq(CLASSES.lines()));
+
+    client.encrypt(&[vec![None; 4], vec![Some(29); 4]], &mut query)?;
+    assert_refused(client.decrypt(&query[..]), "no reply");
+    let mut rest = query.strip_prefix(b"xgboost query 1 4 0 3 21\n\x02\0\0\0\0\0\0\0").unwrap();
+    let context = Context::new(&task.params()?, &device)?;
+    let key = SecretKey::from_bytes(&context, secret)?;
+    for _ in 0..4 {
+        let slots =
+            context.decode_slots(&key.decrypt(&Ciphertext::read_from(&context, &mut rest)?)?)?;
+        let ones = (0..slots.len()).filter(|&slot| slots[slot] != 0);
+        assert!(ones.eq([0, 30 * 512 + 1, 31 * 512 + 1]));
+    }
+    assert!(rest.is_empty());
     Ok(())
 }
 

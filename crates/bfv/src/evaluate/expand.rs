@@ -8,10 +8,13 @@
 use ringmill_ntt_core::backend::Form;
 use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 
-use super::{Encrypted, Shape};
+use super::{Encrypted, Shape, Sign};
 use crate::context::Conversion;
 use crate::noise::{Estimate, Magnitude};
 use crate::{Ciphertext, CiphertextBatch, Params, RotationKeys};
+
+/// The most ciphertexts that one task of [`Encrypted::expand_apart`] makes.
+const SUBTREE: usize = 8;
 
 /// How many halvings part `count` coefficients that are `stride` apart.
 pub(crate) fn expansion_levels(degree: usize, count: usize, stride: usize) -> Result<u32> {
@@ -63,9 +66,54 @@ impl Ciphertext {
         keys: &RotationKeys,
     ) -> Result<CiphertextBatch> {
         let x = &self.0;
-        let levels = expansion_levels(x.context.params().degree(), count, stride)?;
-        x.check_turns(keys)?;
-        let elements = x.context.params().expansion_elements(count * stride)?;
+        let elements = x.expansion_elements(count, stride, keys)?;
+        let (skipped, elements) = elements.split_at(stride.ilog2() as usize);
+        let mut first = x.halved(skipped.len() + elements.len())?;
+        for &element in skipped {
+            first = first.with(|x| x.add(Sign::Plus, &x.apply_galois(element, keys)?))?;
+        }
+        Ok(CiphertextBatch(first.expand(count, elements, keys)?.with_noise_of(x)))
+    }
+}
+
+impl Encrypted {
+    /// [`Ciphertext::expand`] into single ciphertexts. Each thread takes one subtree at a time, so
+    /// the work stays in its cache, and little memory is needed beyond the results.
+    pub fn expand_apart(&self, count: usize, keys: &RotationKeys) -> Result<Vec<Self>> {
+        let elements = self.expansion_elements(count, 1, keys)?;
+        let parts = self.halved(elements.len())?.expand_subtrees(count, &elements, keys)?;
+        Ok(parts.into_iter().map(|part| part.with_noise_of(self)).collect())
+    }
+
+    fn expand_subtrees(
+        self,
+        count: usize,
+        elements: &[usize],
+        keys: &RotationKeys,
+    ) -> Result<Vec<Self>> {
+        if count <= SUBTREE {
+            let parts = self.expand(count, elements, keys)?;
+            return (0..count).map(|index| parts.item(index)).collect();
+        }
+        let halves = self.split(1, elements[0], keys)?;
+        let half = |odd: usize| {
+            halves.item(odd)?.expand_subtrees((count + 1 - odd) / 2, &elements[1..], keys)
+        };
+        let (even, odd) = rayon::join(|| half(0), || half(1));
+        let mut halves = [even?, odd?].map(Vec::into_iter);
+        Ok((0..count).filter_map(|index| halves[index % 2].next()).collect())
+    }
+
+    /// The element of each halving, all of which have a key.
+    fn expansion_elements(
+        &self,
+        count: usize,
+        stride: usize,
+        keys: &RotationKeys,
+    ) -> Result<Vec<usize>> {
+        expansion_levels(self.context.params().degree(), count, stride)?;
+        self.check_turns(keys)?;
+        let elements = self.context.params().expansion_elements(count * stride)?;
         if let Some(element) = elements.iter().find(|element| !keys.keys.contains_key(element)) {
             let message = format!(
                 "the expansion has no key for Galois element {element}: make the keys with \
@@ -74,27 +122,28 @@ impl Ciphertext {
             );
             return Err(Error::new(ErrorKind::MissingKey, message));
         }
-
-        // From here the estimate follows only what the key switches add.
-        let mut parts = x.halved(levels)?;
-        for (level, element) in elements.into_iter().enumerate() {
-            let (power, have) = (1 << level, parts.count());
-            let odd = if power < stride { 0 } else { have.min(count - have) };
-            let images = parts.items(0..odd.max(1))?.apply_galois(element, keys)?;
-            parts = parts.split(&images, odd, power)?;
-        }
-        let noise = x.noise.with_independent(parts.noise.deviation).under(parts.noise.tag);
-        Ok(CiphertextBatch(Encrypted { noise, ..parts }))
+        Ok(elements)
     }
-}
 
-impl Encrypted {
+    /// One batch of `count` parts, by a halving for each element.
+    fn expand(self, count: usize, elements: &[usize], keys: &RotationKeys) -> Result<Self> {
+        elements.iter().try_fold(self, |parts, &element| {
+            parts.split(parts.count().min(count - parts.count()), element, keys)
+        })
+    }
+
+    /// The halvings' estimate follows only what the key switches add. This adds what `input` had.
+    fn with_noise_of(self, input: &Self) -> Self {
+        let noise = input.noise.with_independent(self.noise.deviation).under(self.noise.tag);
+        Self { noise, ..self }
+    }
+
     /// The words divided by `2^times` modulo `Q`, transformed, with an estimate of 0.
-    fn halved(&self, times: u32) -> Result<Self> {
+    fn halved(&self, times: usize) -> Result<Self> {
         let (x, ring) = (self.at(self.level(), Form::Eval)?, self.ring());
         let inverse = |limb| {
             let prime = ring.modulus(limb);
-            prime.pow(prime.value().div_ceil(2), times.into())
+            prime.pow(prime.value().div_ceil(2), times as u64)
         };
         let inverses: Vec<_> = (0..ring.limbs()).map(inverse).collect();
         let noise = Estimate { deviation: Magnitude::ZERO, ..x.noise };
@@ -103,12 +152,17 @@ impl Encrypted {
         })
     }
 
-    /// Twice the even part of each item, then twice the odd part of the first `odd`, over `x^power`.
-    /// An item without an image has no odd part.
-    fn split(&self, images: &Self, odd: usize, power: usize) -> Result<Self> {
+    /// Twice the even part of each item, then twice the odd part of the first `odd`, shifted down to
+    /// even. The other items have no odd part.
+    fn split(&self, odd: usize, element: usize, keys: &RotationKeys) -> Result<Self> {
+        if odd == 0 {
+            return self.with(|x| x.add(Sign::Plus, self));
+        }
         let (context, ring, level) = (&self.context, self.ring(), self.level());
-        let (device, have, paired) = (ring.device(), self.count(), images.count());
-        // x^(n − power) is −x^(−power).
+        let (device, have) = (ring.device(), self.count());
+        let images = self.items(0..odd)?.apply_galois(element, keys)?;
+        // The element negates y = x^power, and x^(n − power) is −1/y.
+        let power = ring.degree() / (element - 1);
         let mut monomial = vec![0u8; ring.degree() - power + 1];
         monomial[ring.degree() - power] = 1;
         let monomial = context.encode_coeffs(&monomial)?;
@@ -118,22 +172,16 @@ impl Encrypted {
         Self::make(context, shape, self.noise.plus(images.noise), |mut out| {
             for component in 0..2 {
                 let (own, image) = (self.component(component), images.component(component));
-                let mut out = out.reborrow().part(component, shape.count);
-                device.add(
-                    &ring,
-                    out.reborrow().polys(0..paired),
-                    Some(own.polys(0..paired)),
-                    image,
-                )?;
-                if paired < have {
-                    let alone = own.polys(paired..have);
-                    device.add(&ring, out.reborrow().polys(paired..have), Some(alone), alone)?;
+                let (mut out, paired) =
+                    (out.reborrow().part(component, shape.count), own.polys(0..odd));
+                device.add(&ring, out.reborrow().polys(0..odd), Some(paired), image)?;
+                if odd < have {
+                    let alone = own.polys(odd..have);
+                    device.add(&ring, out.reborrow().polys(odd..have), Some(alone), alone)?;
                 }
-                if odd > 0 {
-                    let mut out = out.polys(have..shape.count);
-                    device.subtract(&ring, out.reborrow(), Some(image), own.polys(0..odd))?;
-                    device.multiply(&ring, out, None, monomial.view())?;
-                }
+                let mut out = out.polys(have..shape.count);
+                device.subtract(&ring, out.reborrow(), Some(image), paired)?;
+                device.multiply(&ring, out, None, monomial.view())?;
             }
             Ok(())
         })

@@ -50,7 +50,9 @@ impl Encrypted {
         sum.add(Sign::Plus, &self.raised()?)?;
         sum.set_form(Form::Coeff)?;
         sum.noise = Estimate::fresh(range / Magnitude::of(12u8).sqrt()).under(sum.noise.tag);
-        sum.without_spent_primes()
+        let sum = sum.without_spent_primes()?;
+        // Uniform noise has no tail, so it cannot be larger than its estimate says.
+        Ok(Self { noise: Estimate { depth: 0, ..sum.noise }, ..sum })
     }
 
     fn check_masks(&self, key: &PublicKey) -> Result<()> {

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use ringmill_ntt_core::backend::Form;
+use rayon::prelude::*;
 use ringmill_ntt_core::memory::Buffer;
 use ringmill_ntt_core::{Result, ensure};
 
 use super::{Grid, Lookup};
 use crate::context::Conversion;
-use crate::evaluate::{Encrypted, Shape};
+use crate::evaluate::Encrypted;
 use crate::noise::Estimate;
 use crate::plaintext::spread;
 use crate::{Ciphertext, Context, Reply, RotationKeys};
@@ -41,7 +41,7 @@ impl Database {
             let cell = |place| chunk(bytes, rows_per_cell * row_len, line * width + place);
             prepare(context, (0..width).map(|place| chunk(cell(place), capacity, part)))
         };
-        let lines = (0..lines * parts).map(prepare_part).collect::<Result<_>>()?;
+        let lines = (0..lines * parts).into_par_iter().map(prepare_part).collect::<Result<_>>()?;
         Ok(Self { lookup: lookup.clone(), lines })
     }
 
@@ -80,24 +80,23 @@ impl Database {
             InvalidArgument,
             "the query has lost primes: send the result of `Lookup::query` as it is"
         );
-        let selectors = query.expand(grid.selectors(), keys)?.0;
+        let selectors = query.0.expand_apart(grid.selectors(), keys)?;
+        let (places, lines) = selectors.split_at(grid.width);
         done("expand the query")?;
 
-        let cells = select(&selectors, 0, &self.lines)?;
+        let cells = select(places, &self.lines)?;
         done("scan the database")?;
 
-        let take_apart = |line: usize| {
-            let cell = cells.items(line * grid.parts..(line + 1) * grid.parts)?;
-            Ok([grid.label(), cell.shrink()?.to_bytes()?].concat())
-        };
-        let cells = (0..grid.lines).map(take_apart).collect::<Result<Vec<_>>>()?;
+        let take_apart = |cell| Ok([grid.label(), shrink(cell)?.to_bytes()?].concat());
+        let cells = cells.par_chunks(grid.parts).map(take_apart).collect::<Result<Vec<_>>>()?;
         let capacity = context.params().plaintext_bytes();
         let pieces = (0..cells[0].len().div_ceil(capacity))
+            .into_par_iter()
             .map(|piece| prepare(context, cells.iter().map(|cell| chunk(cell, capacity, piece))))
             .collect::<Result<Vec<_>>>()?;
         done("take the results apart")?;
 
-        let reply = select(&selectors, grid.width, &pieces)?.shrink()?;
+        let reply = shrink(&select(lines, &pieces)?)?;
         done("pick the line")?;
         Ok(reply)
     }
@@ -124,30 +123,34 @@ fn prepare<'a>(context: &Context, runs: impl ExactSizeIterator<Item = &'a [u8]>)
     Ok(raised)
 }
 
-/// For each line, the sum of its plaintexts times the selectors from `first` on.
-fn select(selectors: &Encrypted, first: usize, lines: &[Buffer]) -> Result<Encrypted> {
-    let (context, width) = (&selectors.context, lines[0].layout().polys);
-    let (device, ring) = (context.device(), context.evaluation().ring(selectors.level()));
-    // Side by side, both components of a selector meet a plaintext while it is in the cache.
-    let selectors_apart = (first..first + width).map(|index| selectors.item(index));
-    let selectors_apart = selectors_apart.collect::<Result<Vec<_>>>()?;
-    let growth = context.params().sources().selection(width);
-    let noise = Estimate { depth: 2, ..selectors.noise.times(growth) };
+fn shrink(parts: &[Encrypted]) -> Result<Reply> {
+    Encrypted::gather(&Vec::from_iter(parts))?.shrink()
+}
 
-    let shape = Shape { count: lines.len(), form: Form::Eval, ..selectors.shape() };
-    let mut sum = context.evaluation().buffer(2, shape.level)?;
-    Encrypted::make(context, shape, noise, |mut out| {
-        for (index, line) in lines.iter().enumerate() {
-            let terms = selectors_apart.iter().enumerate();
-            let terms = terms.map(|(place, x)| (x.buffer.view(), line.view().part(place, 1)));
-            device.dot(&ring, sum.view_mut()?, &Vec::from_iter(terms))?;
-            for component in 0..2 {
-                let out = out.reborrow().part(component * shape.count + index, 1);
-                device.copy(out, sum.view().part(component, 1))?;
-            }
-        }
-        Ok(())
-    })
+/// For each line, the sum of its plaintexts times the selectors.
+///
+/// A few selectors at a time meet every line. They stay in the cache, as does a plaintext between
+/// its two components, so only the plaintexts come from memory, once.
+fn select(selectors: &[Encrypted], lines: &[Buffer]) -> Result<Vec<Encrypted>> {
+    const BLOCK: usize = 32;
+    let (context, shape) = (&selectors[0].context, selectors[0].shape());
+    let (device, ring) = (context.device(), context.evaluation().ring(shape.level));
+    let worst = selectors.iter().map(|x| x.noise).fold(Estimate::ZERO, Estimate::worst);
+    let growth = context.params().sources().selection(selectors.len());
+    let noise = Estimate { depth: 2, ..worst.times(growth) };
+
+    let dot = |first: usize, line: &Buffer| {
+        let terms = selectors.iter().enumerate().skip(first).take(BLOCK);
+        let terms = terms.map(|(place, x)| (x.buffer.view(), line.view().part(place, 1)));
+        Encrypted::make(context, shape, noise, |out| device.dot(&ring, out, &Vec::from_iter(terms)))
+    };
+    let mut sums = lines.par_iter().map(|line| dot(0, line)).collect::<Result<Vec<_>>>()?;
+    for first in (BLOCK..selectors.len()).step_by(BLOCK) {
+        sums.par_iter_mut().zip(lines).try_for_each(|(sum, line)| {
+            device.add(&ring, sum.buffer.view_mut()?, None, dot(first, line)?.buffer.view())
+        })?;
+    }
+    Ok(sums)
 }
 
 impl fmt::Debug for Database {
