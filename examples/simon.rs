@@ -1,20 +1,27 @@
-//! SIMON-64/128 under encryption, with plain modulus 2: a ciphertext for each bit.
+//! SIMON-64/128 under encryption, with plain modulus 2.
 //!
 //! `cargo run --release --example simon`. The server sees neither block nor key. Each round key
-//! arrives when it is needed, as one ciphertext, and is expanded into its bits.
+//! arrives when it is needed, as one ciphertext.
+//!
+//! One product gives all 32 ANDs of a round: in `Σ aᵢ·xⁱ` times `Σ bⱼ·x^63j`, the coefficient of
+//! `x^64i` is `aᵢ·bᵢ`. An expansion drops the coefficients between those, and parts the bits again.
 
 mod cipher;
 mod command;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use cipher::Server;
 use command::OnDevice;
 use rayon::prelude::*;
 use ringmill::Device;
-use ringmill::bfv::{Ciphertext, Params, Step};
+use ringmill::bfv::{Ciphertext, Params, ParamsBuilder, Step};
 
 const ROUNDS: usize = 44;
+
+/// A word's bits lie this far apart.
+const STRIDE: usize = 64;
 
 /// The designers' test vector, from "The SIMON and SPECK Families of Lightweight Block Ciphers".
 const KEY: &str = "1b1a1918131211100b0a090803020100";
@@ -58,31 +65,36 @@ fn main() -> ExitCode {
 
 fn encrypted(device: &Device, block: u64, keys: &[u32]) -> Result<u64> {
     // A round's other terms are a product younger, so their noise does not count.
-    let start = Params::builder().plain_modulus(2).then(Step::Expand(32));
-    let rounds = keys.iter().fold(start, |plan, _| plan.then(Step::Dot(1)).then(Step::Expand(32)));
-    let params = rounds.then(Step::Sum(32)).then(Step::Shrink).build()?;
-    let (mut client, server) = cipher::connect(&params, device, 1)?;
+    let round = [Step::Expand(32 * STRIDE), Step::Sum(32), Step::Dot(1)];
+    let steps = round.repeat(keys.len()).into_iter().chain([Step::Shrink]);
+    let params = steps.fold(Params::builder().plain_modulus(2), ParamsBuilder::then).build()?;
+    let (mut client, server) = cipher::connect(&params, device, STRIDE)?;
 
-    let mut x = server.bits(&client.send((block >> 32) as u32)?)?;
-    let mut y = server.bits(&client.send(block as u32)?)?;
+    let (mut x, mut y) = (client.send((block >> 32) as u32)?, client.send(block as u32)?);
     for &key in keys {
-        let rotated = |bit: usize, by: usize| &x[(bit + 32 - by) % 32];
-        let mix = |(bit, y): (usize, Ciphertext)| {
-            rotated(bit, 1).mul(rotated(bit, 8), &server.relin_key)?.add(rotated(bit, 2))?.add(&y)
-        };
-        let mut mixed = y.into_par_iter().enumerate().map(mix).collect::<Result<Vec<_>, _>>()?;
-        // Only the primes that the state still has need be expanded.
-        let key = server.bits(&client.send(key)?.switch_to_level(mixed[0].level())?)?;
-        mixed.par_iter_mut().zip(key).try_for_each(|(bit, key)| bit.add_assign(&key))?;
+        let mixed = mix(&server, &x)?.add(&y)?.add(&client.send(key)?)?;
         (x, y) = (mixed, x);
     }
-
-    let pack = |bits: &[Ciphertext]| {
-        (1..32)
-            .try_fold(bits[0].clone(), |word, bit| word.add(&bits[bit].mul_monomial(bit as i64)?))
-    };
-    let words = client.receive(&[pack(&x)?, pack(&y)?])?;
+    let words = client.receive(&[x, y])?;
     Ok(u64::from(words[0]) << 32 | u64::from(words[1]))
+}
+
+/// `(x ⋘ 1) & (x ⋘ 8) ^ (x ⋘ 2)`.
+fn mix(server: &Server, x: &Ciphertext) -> Result<Ciphertext> {
+    // The bit's term in each of the three rotated words. Only the first shift needs a transform.
+    let terms = |(index, bit): (usize, Ciphertext)| -> Result<_> {
+        let [a, b, c] = [(1, 1), (8, STRIDE - 1), (2, STRIDE)]
+            .map(|(by, stride)| ((index + by) % 32 * stride) as i64);
+        let first = bit.mul_monomial(a)?;
+        Ok([first.mul_monomial(b - a)?, first.mul_monomial(c - a)?, first])
+    };
+    let add = |mut sums: [Ciphertext; 3], terms: [Ciphertext; 3]| {
+        sums.iter_mut().zip(&terms).try_for_each(|(sum, term)| sum.add_assign(term))?;
+        Ok(sums)
+    };
+    let words = server.bits(x)?.into_par_iter().enumerate().map(terms).try_reduce_with(add);
+    let [b, c, a] = words.context("a word has no bits")??;
+    Ok(a.mul(&b, &server.relin_key)?.add(&c)?)
 }
 
 fn round_keys(key: u128) -> Vec<u32> {

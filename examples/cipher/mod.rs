@@ -85,7 +85,7 @@ impl Client {
 impl Server {
     /// A ciphertext of each bit of a word, lowest first.
     pub fn bits(&self, word: &Ciphertext) -> Result<Vec<Ciphertext>> {
-        Ok(word.expand_with_stride(32, self.stride, &self.rotation_keys)?.to_vec()?)
+        Ok(word.expand_with_stride(32, self.stride, &self.rotation_keys)?)
     }
 }
 

@@ -11,9 +11,10 @@ use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 use super::{Encrypted, Shape, Sign};
 use crate::context::Conversion;
 use crate::noise::{Estimate, Magnitude};
-use crate::{Ciphertext, CiphertextBatch, Params, RotationKeys};
+use crate::{Ciphertext, Params, RotationKeys};
 
-/// The most ciphertexts that one task of [`Encrypted::expand_apart`] makes.
+/// The most ciphertexts that one task makes, as a batch. Its work then stays in the cache, and little
+/// memory is needed beyond the results.
 const SUBTREE: usize = 8;
 
 /// How many halvings part `count` coefficients that are `stride` apart.
@@ -53,7 +54,7 @@ impl Ciphertext {
     ///
     /// # Errors
     /// If a key is missing, or `count` is not from 1 to `n`.
-    pub fn expand(&self, count: usize, keys: &RotationKeys) -> Result<CiphertextBatch> {
+    pub fn expand(&self, count: usize, keys: &RotationKeys) -> Result<Vec<Self>> {
         self.expand_with_stride(count, 1, keys)
     }
 
@@ -64,40 +65,43 @@ impl Ciphertext {
         count: usize,
         stride: usize,
         keys: &RotationKeys,
-    ) -> Result<CiphertextBatch> {
-        let x = &self.0;
-        let elements = x.expansion_elements(count, stride, keys)?;
-        let (skipped, elements) = elements.split_at(stride.ilog2() as usize);
-        let mut first = x.halved(skipped.len() + elements.len())?;
-        for &element in skipped {
-            first = first.with(|x| x.add(Sign::Plus, &x.apply_galois(element, keys)?))?;
-        }
-        Ok(CiphertextBatch(first.expand(count, elements, keys)?.with_noise_of(x)))
+    ) -> Result<Vec<Self>> {
+        Ok(self.0.expand(count, stride, keys)?.into_iter().map(Self).collect())
     }
 }
 
 impl Encrypted {
-    /// [`Ciphertext::expand`] into single ciphertexts. Each thread takes one subtree at a time, so
-    /// the work stays in its cache, and little memory is needed beyond the results.
-    pub fn expand_apart(&self, count: usize, keys: &RotationKeys) -> Result<Vec<Self>> {
-        let elements = self.expansion_elements(count, 1, keys)?;
-        let parts = self.halved(elements.len())?.expand_subtrees(count, &elements, keys)?;
-        Ok(parts.into_iter().map(|part| part.with_noise_of(self)).collect())
+    pub fn expand(&self, count: usize, stride: usize, keys: &RotationKeys) -> Result<Vec<Self>> {
+        let elements = self.expansion_elements(count, stride, keys)?;
+        // From here the estimate follows only what the key switches add.
+        let mut root = self.halved(elements.len())?;
+        let (skipped, elements) = elements.split_at(stride.ilog2() as usize);
+        for &element in skipped {
+            root.add(Sign::Plus, &root.apply_galois(element, keys)?)?;
+        }
+        let mut parts = root.expand_subtree(count, elements, keys)?;
+        for Self { noise, .. } in &mut parts {
+            *noise = self.noise.with_independent(noise.deviation).under(noise.tag);
+        }
+        Ok(parts)
     }
 
-    fn expand_subtrees(
+    /// `count` parts, by a halving for each element.
+    fn expand_subtree(
         self,
         count: usize,
         elements: &[usize],
         keys: &RotationKeys,
     ) -> Result<Vec<Self>> {
         if count <= SUBTREE {
-            let parts = self.expand(count, elements, keys)?;
+            let parts = elements.iter().try_fold(self, |parts, &element| {
+                parts.split(parts.count().min(count - parts.count()), element, keys)
+            })?;
             return (0..count).map(|index| parts.item(index)).collect();
         }
         let halves = self.split(1, elements[0], keys)?;
         let half = |odd: usize| {
-            halves.item(odd)?.expand_subtrees((count + 1 - odd) / 2, &elements[1..], keys)
+            halves.item(odd)?.expand_subtree((count + 1 - odd) / 2, &elements[1..], keys)
         };
         let (even, odd) = rayon::join(|| half(0), || half(1));
         let mut halves = [even?, odd?].map(Vec::into_iter);
@@ -123,19 +127,6 @@ impl Encrypted {
             return Err(Error::new(ErrorKind::MissingKey, message));
         }
         Ok(elements)
-    }
-
-    /// One batch of `count` parts, by a halving for each element.
-    fn expand(self, count: usize, elements: &[usize], keys: &RotationKeys) -> Result<Self> {
-        elements.iter().try_fold(self, |parts, &element| {
-            parts.split(parts.count().min(count - parts.count()), element, keys)
-        })
-    }
-
-    /// The halvings' estimate follows only what the key switches add. This adds what `input` had.
-    fn with_noise_of(self, input: &Self) -> Self {
-        let noise = input.noise.with_independent(self.noise.deviation).under(self.noise.tag);
-        Self { noise, ..self }
     }
 
     /// The words divided by `2^times` modulo `Q`, transformed, with an estimate of 0.

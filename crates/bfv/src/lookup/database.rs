@@ -80,7 +80,7 @@ impl Database {
             InvalidArgument,
             "the query has lost primes: send the result of `Lookup::query` as it is"
         );
-        let selectors = query.0.expand_apart(grid.selectors(), keys)?;
+        let selectors = query.0.expand(grid.selectors(), 1, keys)?;
         let (places, lines) = selectors.split_at(grid.width);
         done("expand the query")?;
 

@@ -50,10 +50,10 @@ fn expansion_gives_each_coefficient_as_a_constant_for_any_plain_modulus() -> Res
         a.words.iter_mut().step_by(stride).skip(count).for_each(|word| *word = 0);
         let parts = party.encrypt(&a)?.expand_with_stride(count, stride, &keys)?;
         assert_eq!(parts.len(), count);
-        for (index, part) in parts.to_vec()?.iter().enumerate() {
+        for (index, part) in parts.iter().enumerate() {
             party.assert_holds(part, &a.constant(a.words[index * stride] as i64));
         }
-        assert_planned(&party, step, &parts.get(0)?, 12)?;
+        assert_planned(&party, step, &parts[0], 12)?;
     }
     Ok(())
 }

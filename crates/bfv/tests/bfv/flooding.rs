@@ -53,7 +53,7 @@ fn the_most_privacy_that_is_granted_holds_for_the_measured_noise() -> Result<()>
             times(&flat)?,
             x.pow(256, &party.rk)?,
             (0..8).try_fold(x.clone(), |y, _| y.mul(&x, &party.rk))?,
-            x.expand(32, &keys)?.get(0)?.mul_plain(&flat)?,
+            x.expand(32, &keys)?[0].mul_plain(&flat)?,
         ];
         for (index, y) in circuits.iter().enumerate() {
             let asked = Vec::from_iter(0..300);

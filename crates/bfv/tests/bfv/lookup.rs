@@ -49,7 +49,7 @@ fn the_plan_covers_the_measured_noise_of_the_largest_coefficients() -> Result<()
     let party = Party::seeded(&tight(t, &[Step::Lookup { rows, row_len }])?, 1)?;
     let lookup = Lookup::new(&party.ctx, rows, row_len)?;
     let (query, keys) = (lookup.query(&party.sk, 7)?, keys(&party, &lookup)?);
-    let selectors = query.expand(40, &keys)?.to_vec()?;
+    let selectors = query.expand(40, &keys)?;
     let signs = values(1, rows * row_len / 2, 2);
     for pattern in [vec![0; signs.len()], signs] {
         let data = Vec::from_iter(
