@@ -6,6 +6,7 @@ Needs the packages `xgboost-cpu` and `scikit-learn`. Each model, its samples and
 stay in FOLDER; `samples/iris*` are three of those files.
 """
 
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -45,9 +46,9 @@ def save(name: str, model: Any, x: Any, header: str = "") -> list[str]:
 def expect(name: str, result: subprocess.CompletedProcess[str], classes: Any) -> None:
     text = "".join(f"{label}\n" for label in classes)
     (FOLDER / f"{name}-classes.txt").write_text(text)
-    if result.returncode != 0 or result.stdout != text:
+    if result.returncode != 0 or re.sub(",.*", "", result.stdout) != text:
         sys.exit(f"{name} differs from XGBoost:\n{result.stderr}")
-    print(f"{name}: {len(classes)} classes equal XGBoost's\n{result.stderr}")
+    print(f"{name}: {len(classes)} classes equal XGBoost's\n{result.stderr}", end="")
 
 
 def train(x: Any, y: Any, **options: Any) -> Any:
@@ -55,7 +56,14 @@ def train(x: Any, y: Any, **options: Any) -> Any:
 
 
 def agree(name: str, model: Any, x: Any, *options: str) -> None:
-    expect(name, run("predict", *save(name, model, x), *options), model.predict(x))
+    """The classes are XGBoost's, and the scores are within the bound that is stated."""
+    result = run("predict", *save(name, model, x), "--scores", *options)
+    expect(name, result, model.predict(x))
+    scores = numpy.loadtxt(result.stdout.splitlines(), delimiter=",")[:, 1:]
+    error = abs(scores - model.predict(x, output_margin=True).reshape(len(x), -1)).max()
+    if not error <= float(re.findall(r"within (\S+)", result.stderr)[0]):
+        sys.exit(f"{name}: a score is {error} from XGBoost's margin")
+    print(f"{name}: the scores are within {error:.1e} of XGBoost's margins\n")
 
 
 def apart(name: str, model: Any, x: Any, names: list[str]) -> None:

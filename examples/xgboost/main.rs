@@ -49,6 +49,8 @@ enum Step {
         model: ModelFile,
         #[command(flatten)]
         samples: SamplesFile,
+        #[command(flatten)]
+        output: Output,
     },
     /// Server: writes the task, which is all that clients learn of the model
     Describe {
@@ -101,7 +103,16 @@ enum Step {
         /// From `score`
         #[arg(long)]
         reply: PathBuf,
+        #[command(flatten)]
+        output: Output,
     },
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// After each class, print the scores: XGBoost's margins
+    #[arg(long)]
+    scores: bool,
 }
 
 #[derive(clap::Args)]
@@ -145,10 +156,10 @@ fn main() -> ExitCode {
 
 fn run(step: Step, device: &Device) -> Result<()> {
     match step {
-        Step::Predict { model, samples } => {
+        Step::Predict { model, samples, output } => {
             let (model, task) = model.describe()?;
             let samples = samples.read(&task)?;
-            print_classes(&task, &predict(&model, &task, &samples, device)?)
+            output.print(&task, &predict(&model, &task, &samples, device)?)
         }
         Step::Describe { model, task } => {
             let described = model.describe()?.1;
@@ -171,8 +182,8 @@ fn run(step: Step, device: &Device) -> Result<()> {
             let server = files::open(&keys, |keys| Server::new(&model, &task, keys, device))?;
             files::create(&reply, |out| files::open(&query, |query| server.score(query, out)))
         }
-        Step::Decrypt { client, reply } => client.with(device, |task, client| {
-            print_classes(task, &files::open(&reply, |reply| client.decrypt(reply))?)
+        Step::Decrypt { client, reply, output } => client.with(device, |task, client| {
+            output.print(task, &files::open(&reply, |reply| client.decrypt(reply))?)
         }),
     }
 }
@@ -208,21 +219,24 @@ fn predict(
     Ok(scores)
 }
 
-fn print_classes(task: &Task, scores: &[Vec<f64>]) -> Result<()> {
-    let bound = task.bound()?;
-    eprintln!("each score is within {bound:.1e} of XGBoost's margin");
-    let mut out = std::io::stdout().lock();
-    for (index, scores) in scores.iter().enumerate() {
-        let (class, rival) = Task::classify(scores, bound);
-        writeln!(out, "{class}")?;
-        if let Some(rival) = rival {
-            eprintln!(
-                "warning: sample {} is too close to call between classes {class} and {rival}",
-                index + 1
-            );
+impl Output {
+    fn print(&self, task: &Task, scores: &[Vec<f64>]) -> Result<()> {
+        let bound = task.bound()?;
+        eprintln!("each score is within {bound:.2e} of XGBoost's margin");
+        let mut out = std::io::stdout().lock();
+        for (index, scores) in scores.iter().enumerate() {
+            let (class, rival) = Task::classify(scores, bound);
+            let shown = scores.iter().filter(|_| self.scores).map(|score| format!(",{score}"));
+            writeln!(out, "{class}{}", String::from_iter(shown))?;
+            if let Some(rival) = rival {
+                eprintln!(
+                    "warning: sample {} is too close to call between classes {class} and {rival}",
+                    index + 1
+                );
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 fn read_model(path: &Path) -> Result<Model> {
