@@ -3,7 +3,8 @@
     python3 examples/xgboost/compare.py target/release/examples/xgboost FOLDER
 
 Needs the packages `xgboost-cpu` and `scikit-learn`. Each model, its samples and XGBoost's classes
-stay in FOLDER; `samples/iris*` are three of those files.
+stay in FOLDER; `samples/iris*` are three of those files. Their data is Fisher's irises,
+quantised, with some values left out.
 """
 
 import re

@@ -54,8 +54,7 @@ fn take(party: &Party, step: Step, x: &Ciphertext, a: &[u64]) -> Result<(Ciphert
 
 #[test]
 fn no_planned_chain_is_wrong_or_refused() -> Result<()> {
-    let chains = std::env::var("CHAINS").map_or(24, |n| n.parse().unwrap());
-    for seed in 1..=chains {
+    for seed in 1..=60 {
         let mut draws = values(seed, 16, 1 << 20).into_iter();
         let mut draw = |below: usize| draws.next().unwrap() as usize % below;
         let t = [12289, 18433, 61441, 65537, 1032193, 1073707009][draw(6)];
