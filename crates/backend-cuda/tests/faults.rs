@@ -8,7 +8,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::sys::{self, CUresult};
 use ringmill_ntt_core::memory::Buffer;
-use ringmill_ntt_core::{Coeff, Device, ErrorKind, Poly, Result, Ring, ntt_primes};
+use ringmill_ntt_core::{
+    Coeff, Device, ErrorKind, Field, FieldNtt, Poly, Result, Ring, ntt_primes,
+};
 use tempfile::TempDir;
 
 /// Large enough that a transform is two launches.
@@ -107,6 +109,23 @@ fn a_full_device_keeps_its_data_and_works_again() -> Result<()> {
     }
     (double.set_capacity)(capacity);
     assert_squares(&x);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs the CUDA double"]
+fn a_field_transform_on_a_full_device_changes_nothing_and_works_again() -> Result<()> {
+    let (double, device, mut words) = (Double::new(), device(), term(3, 0));
+    let plan = || FieldNtt::builder(&Field::goldilocks(), N).natural_order().build(&device);
+    let (ntt, capacity) = (plan()?, (double.set_capacity)(0));
+    assert_fails(plan(), ErrorKind::OutOfMemory, "no longer needed");
+    assert_fails(ntt.forward(&mut words), ErrorKind::OutOfMemory, "no longer needed");
+    (double.set_capacity)(capacity);
+    ntt.forward(&mut words)?;
+    assert!(words == [3; N]);
+    double.fail(c"kernel", 1, CUresult::CUDA_ERROR_ILLEGAL_ADDRESS);
+    assert_fails(ntt.inverse(&mut words), ErrorKind::DeviceFault, "restart");
+    assert_fails(ntt.forward(&mut words), ErrorKind::DeviceFault, "restart");
     Ok(())
 }
 

@@ -6,11 +6,14 @@ use ringmill_conformance::{Effort, Suite};
 use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::composite::{Digits, KeySwitchPlan, TensorPlan};
 use ringmill_ntt_core::memory::Buffer;
-use ringmill_ntt_core::{Device, Result, ntt_primes, reference};
+use ringmill_ntt_core::{Device, Field, FieldNtt, Result, ntt_primes, reference};
 
-/// Scattered words that are below any 60-bit prime.
+/// A word that is below any 60-bit prime.
+fn scatter(i: usize) -> u64 {
+    (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 5
+}
+
 fn polys(device: &Device, count: usize, limbs: usize, n: usize) -> Result<Buffer> {
-    let scatter = |i: usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 5;
     let words: Vec<u64> = (0..count * limbs * n).map(scatter).collect();
     let mut buffer = Buffer::new(device, count, limbs, n)?;
     device.upload(buffer.view_mut()?, &words)?;
@@ -53,6 +56,7 @@ fn every_kernel_over_views_and_batches() -> Result<()> {
         "decompose",
         "key_product",
         "key_switch",
+        "field_transforms",
     ];
     let suite = Suite::new().effort(Effort::Smoke).max_degree(32).only(&checks);
     let report = suite.run(&ringmill_backend_opencl::device("opencl:0")?);
@@ -100,4 +104,22 @@ fn key_switches() -> Result<()> {
         device.key_switch(&plan, out.view_mut()?, x.view(), key.view(), None, Form::Coeff)?;
         Ok(out)
     })
+}
+
+#[test]
+fn field_transforms_of_two_passes() -> Result<()> {
+    let devices = [ringmill_backend_opencl::device("opencl:0")?, reference::device()];
+    // Radix 16, 8 and 4.
+    let two_words = Field::new(&((1u128 << 66) - (2 << 13) + 1).into(), 7)?;
+    for (field, n) in [(Field::goldilocks(), 8192), (two_words, 4096), (Field::bls12_377(), 2048)] {
+        let [got, expected] = devices.each_ref().map(|device| {
+            let ntt = FieldNtt::new(device, &field, n)?;
+            let mut values: Vec<u64> = (0..n * field.words()).map(scatter).collect();
+            let mut coefficients = values.clone();
+            ntt.forward(&mut values)?;
+            ntt.inverse(&mut coefficients).map(|()| [values, coefficients])
+        });
+        assert!(got? == expected?, "{field:?}");
+    }
+    Ok(())
 }

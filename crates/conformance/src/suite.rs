@@ -6,7 +6,7 @@ use ringmill_ntt_core::{Device, reference};
 use crate::case::{Case, Dice, cases};
 use crate::checks::{CHECKS, Check};
 use crate::report::{Outcome, Report};
-use crate::sweep::{Effort, Setting, settings};
+use crate::sweep::{Effort, Scope, Setting, settings};
 use crate::trial::Trial;
 
 /// A run of the suite. It keeps to the limits that the device states.
@@ -27,7 +27,7 @@ impl Default for Suite {
 }
 
 impl Suite {
-    /// Every check at [`Effort::Full`], with seed 0.
+    /// Every check at [`Effort::Full`], with seed 0. That of fields runs if the device has them.
     pub fn new() -> Self {
         Self { effort: Effort::default(), min_degree: 2, max_degree: 1 << 20, seed: 0, only: None }
     }
@@ -65,7 +65,9 @@ impl Suite {
 
     /// The same, and tells `progress` in words what starts next.
     pub fn run_with_progress(&self, device: &Device, mut progress: impl FnMut(&str)) -> Report {
-        let all = || CHECKS.iter().map(|check| check.name.to_owned()).collect();
+        let offered =
+            |check: &&Check| check.scope != Scope::Fields || device.backend().fields().is_some();
+        let all = || CHECKS.iter().filter(offered).map(|check| check.name.to_owned()).collect();
         let outcome = |name: &String| match CHECKS.iter().find(|check| check.name == name) {
             Some(check) => self.run_check(check, device, &mut progress),
             None => Outcome {

@@ -10,6 +10,9 @@ const EDGES: [u32; 11] = [30, 31, 32, 46, 47, 50, 51, 52, 60, 61, 62];
 /// Widths that no one kind of arithmetic is best for.
 const MIXED_WIDTHS: [u32; 8] = [62, 30, 50, 46, 20, 60, 32, 52];
 
+/// Fields of each number of words, which fill the last or barely reach it.
+const FIELD_WIDTHS: [u32; 9] = [64, 31, 65, 128, 192, 256, 257, 320, 384];
+
 /// How much of the suite to run. Each level includes every check.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -30,7 +33,8 @@ pub(crate) enum Primes {
     Below(u32),
     /// The smallest above `2^bits`.
     Above(u32),
-    /// One of each of the [`MIXED_WIDTHS`], from this one on.
+    /// One of each of the [`MIXED_WIDTHS`], from this one on. As a field, Goldilocks if it is even,
+    /// and otherwise BLS12-377's.
     Mixed(usize),
 }
 
@@ -50,6 +54,8 @@ pub(crate) enum Scope {
     Moderate,
     /// Long sums, which need the edges of the widths and only a small degree.
     Accumulators,
+    /// Transforms over fields, whose widths no device limits.
+    Fields,
 }
 
 /// The settings for a check, within `degrees` and moduli of `max_bits`.
@@ -59,6 +65,38 @@ pub(crate) fn settings(
     degrees: RangeInclusive<usize>,
     max_bits: u32,
 ) -> Vec<Setting> {
+    let chosen = match scope {
+        Scope::Fields => of_fields(effort),
+        _ => of_rings(effort, scope, &degrees, max_bits),
+    };
+    let setting = |(degree, primes): (usize, Primes)| Setting {
+        degree: degree.min(*degrees.end()).max(*degrees.start()),
+        primes,
+    };
+    chosen.into_iter().filter(|_| !degrees.is_empty()).map(setting).collect()
+}
+
+/// The reference works on big integers here, so these stop at 2^16.
+fn of_fields(effort: Effort) -> Vec<(usize, Primes)> {
+    let mut chosen = vec![(256, Primes::Mixed(0)), (32, Primes::Mixed(1)), (2, Primes::Below(64))];
+    let widths = |degree| FIELD_WIDTHS.map(|bits| (degree, Primes::Below(bits)));
+    if effort >= Effort::Light {
+        chosen.extend(widths(64));
+        chosen.extend((1..=13).map(|log| (1 << log, Primes::Mixed(log + 1))));
+    }
+    if effort == Effort::Full {
+        chosen.extend(widths(1 << 13));
+        chosen.extend((1..=16).map(|log| (1 << log, Primes::Mixed(log))));
+    }
+    chosen
+}
+
+fn of_rings(
+    effort: Effort,
+    scope: Scope,
+    degrees: &RangeInclusive<usize>,
+    max_bits: u32,
+) -> Vec<(usize, Primes)> {
     let widest = Primes::Below(max_bits);
     let mut chosen = vec![(64, widest), (32, Primes::Mixed(1))];
     let edges = || EDGES.iter().flat_map(|&bits| [Primes::Below(bits), Primes::Above(bits)]);
@@ -71,8 +109,8 @@ pub(crate) fn settings(
     let top = match (effort, scope) {
         (Effort::Smoke, _) | (_, Scope::Accumulators) => 0,
         (Effort::Light, _) => 13,
-        (Effort::Full, Scope::Moderate) => 14,
         (Effort::Full, Scope::EveryDegree) => 20,
+        (Effort::Full, _) => 14,
     };
     let logs = (1..=top).filter(|log| degrees.contains(&(1 << log)));
     chosen.extend(logs.map(|log| (1 << log, Primes::Mixed(log))));
@@ -86,19 +124,12 @@ pub(crate) fn settings(
     if effort == Effort::Full && scope == Scope::EveryDegree {
         chosen.extend(edges().map(|primes| (1 << 13, primes)));
     }
-    let fits = |primes: &Primes| match *primes {
+    chosen.retain(|&(_, primes)| match primes {
         Primes::Below(bits) => bits <= max_bits,
         Primes::Above(bits) => bits < max_bits,
         Primes::Mixed(_) => true,
-    };
-    let setting = |(degree, primes): (usize, Primes)| Setting {
-        degree: degree.min(*degrees.end()).max(*degrees.start()),
-        primes,
-    };
-    (chosen.into_iter())
-        .filter(|(_, primes)| fits(primes) && !degrees.is_empty())
-        .map(setting)
-        .collect()
+    });
+    chosen
 }
 
 impl Primes {

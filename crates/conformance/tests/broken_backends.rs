@@ -6,6 +6,7 @@ use ringmill_ntt_core::backend::{
     Automorphism, Binary, Conversion, Convert, Form, Opaque, Scale, Unary,
 };
 use ringmill_ntt_core::composite::{Dot, KeySwitch, Tensor};
+use ringmill_ntt_core::field::{FieldBackend, FieldPlan, FieldSpec};
 use ringmill_ntt_core::memory::{View, ViewMut};
 use ringmill_ntt_core::{Backend, Device, DeviceInfo, Error, ErrorKind, Result, reference};
 
@@ -27,6 +28,8 @@ enum Bug {
     OverflowsItsAccumulator,
     DropsTensorTerms,
     DropsTheAddendWhenTransformed,
+    IgnoresTheCoset,
+    WrongForSixWords,
     Fails,
     Panics,
 }
@@ -55,7 +58,24 @@ fn row(view: View<'_>, poly: usize, limb: usize) -> &[u64] {
     &view.storage::<Vec<u64>>().unwrap()[view.layout().row(poly, limb)]
 }
 
+impl FieldBackend for Broken {
+    fn plan_field(&self, spec: &FieldSpec) -> Result<Box<dyn FieldPlan>> {
+        let (field, mut root, mut shift) = (spec.field(), Some(spec.root()), spec.shift().clone());
+        match self.bug {
+            Bug::IgnoresTheCoset => shift = 1u8.into(),
+            Bug::WrongForSixWords if field.words() == 6 => root = None,
+            _ => (),
+        }
+        let spec = FieldSpec::new(field, spec.degree(), root, &shift)?;
+        self.sound.backend().fields().unwrap().plan_field(&spec)
+    }
+}
+
 impl Backend for Broken {
+    fn fields(&self) -> Option<&dyn FieldBackend> {
+        Some(self)
+    }
+
     fn info(&self) -> DeviceInfo {
         self.info.clone()
     }
@@ -235,6 +255,8 @@ fn each_bug_is_found_by_the_check_of_its_operation() {
         (Bug::OverflowsItsAccumulator, "long_dot"),
         (Bug::DropsTensorTerms, "tensor"),
         (Bug::DropsTheAddendWhenTransformed, "key_switch"),
+        (Bug::IgnoresTheCoset, "field_transforms"),
+        (Bug::WrongForSixWords, "field_transforms"),
     ] {
         let suite = Suite::new().max_degree(512).only(&[check, "copy"]);
         let report = suite.run(&device(bug, info()));

@@ -1,13 +1,5 @@
 // out(x) = x^shift * input(x^element). Each thread fetches its own word, so stores are coalesced.
 
-DEVICE u32 reverse_bits(u32 x, u32 bits) {
-    x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
-    x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
-    x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
-    x = (x & 0x00ff00ffu) << 8 | (x >> 8 & 0x00ff00ffu);
-    return SWAP_HALVES(x) >> (32 - bits);
-}
-
 // `factor` is the element if the words are transformed, and otherwise its inverse modulo 2n.
 // Products wrap modulo 2^32, which 2n divides.
 KERNEL automorphism(Shape shape, TABLE ring, VIEW(out), VIEW(input), u32 transformed, u32 factor,

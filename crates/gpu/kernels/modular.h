@@ -34,6 +34,19 @@ DEVICE Wide widen(u64 low) {
     return x;
 }
 
+// sum + x. The caller keeps it below 2^128.
+DEVICE Wide plus(Wide sum, u64 x) {
+#ifdef HAS_INT128
+    unsigned __int128 total = ((unsigned __int128)sum.high << 64 | sum.low) + x;
+    sum.low = (u64)total;
+    sum.high = (u64)(total >> 64);
+#else
+    sum.low += x;
+    sum.high += sum.low < x;
+#endif
+    return sum;
+}
+
 // sum + a * b. The caller keeps it below 2^128.
 DEVICE Wide multiply_add(Wide sum, u64 a, u64 b) {
 #ifdef HAS_INT128

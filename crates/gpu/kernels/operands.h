@@ -17,12 +17,12 @@ DEVICE u64 row_start(Span span, u32 poly, u32 limb, u32 log_degree) {
 }
 
 // The rows that a launch covers. Their primes are two runs of a ring's table: limb i has entry
-// first + i if i < split, and entry second + (i - split) otherwise.
+// first + i if i < split, and entry second + (i - split) otherwise. An entry has `entry_words` words.
 typedef struct {
-    u32 polys, limbs, log_degree, first, split, second;
+    u32 polys, limbs, log_degree, first, split, second, entry_words;
 } Shape;
 
-// An entry of a ring's table. After it come n forward twiddles, then n inverse ones.
+// An entry of a ring's table. After it come its twiddles, as `tile.h` says.
 typedef struct {
     u64 q, minus_q;
     Wide reciprocal;
@@ -35,8 +35,7 @@ typedef struct {
 
 DEVICE GLOBAL const Prime *prime_of(TABLE ring, Shape shape, u32 limb) {
     u32 entry = limb < shape.split ? shape.first + limb : shape.second + (limb - shape.split);
-    u64 entry_words = sizeof(Prime) / sizeof(u64) + ((u64)4 << shape.log_degree);
-    return (GLOBAL const Prime *)(ring + entry * entry_words);
+    return (GLOBAL const Prime *)(ring + (u64)entry * shape.entry_words);
 }
 
 // The word that a thread has in a word-by-word kernel. Neighbouring threads have neighbouring words.
@@ -53,3 +52,12 @@ DEVICE Word own_word(Shape shape) {
 }
 
 #define AT(name, word) ROW(name, (word).poly, (word).limb)[(word).index]
+
+// The low `bits` bits of x, in reverse order.
+DEVICE u32 reverse_bits(u32 x, u32 bits) {
+    x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
+    x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
+    x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
+    x = (x & 0x00ff00ffu) << 8 | (x >> 8 & 0x00ff00ffu);
+    return SWAP_HALVES(x) >> (32 - bits);
+}

@@ -17,7 +17,12 @@ typedef long i64;
 #define BLOCK ((u32)get_group_id(0))
 // In place, a thread stores where another has loaded, so the barrier must order global memory too.
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+// PoCL makes `mul_hi` of four short products, where its CPU has one instruction.
+#if defined(__x86_64__) && defined(__SIZEOF_INT128__)
+#define MUL_HIGH(a, b) ((u64)((unsigned __int128)(a) * (b) >> 64))
+#else
 #define MUL_HIGH(a, b) mul_hi(a, b)
+#endif
 // A call, or the optimiser makes a bit reversal into an instruction that Oclgrind lacks.
 #define SWAP_HALVES(x) rotate(x, 16u)
 #define FORGET(x)

@@ -13,6 +13,10 @@ KERNEL tensor(Shape shape, TABLE ring, VIEW(out), VIEW(a), VIEW(b), u32 first_te
     u64 a0[RADIX] = {0}, a1[RADIX] = {0}, b0[RADIX] = {0}, b1[RADIX] = {0};
 #pragma unroll 1
     for (u32 k = 0; k < 4; k++) {
+        // Or addresses would stay in registers through the loop, and the kernel would spill.
+        if (IN_ROWS) {
+            FORGET(tile.start);
+        }
         move(a0, a1);
         move(a1, b0);
         move(b0, b1);
@@ -32,6 +36,9 @@ KERNEL tensor(Shape shape, TABLE ring, VIEW(out), VIEW(a), VIEW(b), u32 first_te
     }
 #pragma unroll 1
     for (u32 k = 0; k < 3; k++) {
+        if (IN_ROWS) {
+            FORGET(tile.start);
+        }
         GLOBAL u64 *row = ROW(out, k * shape.polys + tile.poly, tile.limb);
         if (!first_term) {
             load(b1, row, tile, TOP);

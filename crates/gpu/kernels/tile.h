@@ -5,14 +5,13 @@
 // registers, RADIX words a thread, does LOG_RADIX stages there (a round), and regroups through shared
 // memory for the next round. A block is one team or several, all on one prime.
 //
-// A layout says which words a thread holds. In layout s they differ in LOG_RADIX bits of their index
-// in the tile, from bit s up, and the thread's lane gives the other bits:
+// `layout.h` says which words a thread holds. In layout TOP neighbouring lanes hold neighbouring words,
+// so global accesses are coalesced.
 //
-//     index = [ lane >> s | register | low s bits of the lane ]
-//
-// In layout TOP neighbouring lanes hold neighbouring words, so global accesses are coalesced.
+// A transform of three passes or more is a four-step one, which keeps its tables small. Its passes down
+// the columns have a LOG_ROW above 0, and the last of them ends with the twist. Then come passes
+// IN_ROWS: they take each row as a transform of its own, and their LOG_DEGREE is a row's.
 
-#define RADIX (1 << LOG_RADIX)
 #define ROUNDS ((STAGES + LOG_RADIX - 1) / LOG_RADIX)
 #define LOG_TILE (STAGES + LOG_COLUMNS)
 #define LOG_TEAM (LOG_TILE - LOG_RADIX)
@@ -30,7 +29,10 @@
 
 #define SHARED_WORDS (ROUNDS > 1 ? THREADS * RADIX : 1)
 
-#define EACH_REGISTER(i) _Pragma("unroll") for (int i = 0; i < RADIX; i++)
+// A `Prime` is followed by the forward and the inverse twiddles: first those along a row, then any
+// down the columns. The twist's tables, forward and inverse, come last.
+#define TWIDDLES (1 << (LOG_DEGREE - LOG_ROW))
+#define FORWARD_TWIDDLES(prime) ((GLOBAL const Shoup *)((prime) + 1) + (LOG_ROW > 0 ? 2 << LOG_ROW : 0))
 
 typedef struct {
     u32 poly, limb, lane;
@@ -43,7 +45,8 @@ typedef struct {
 } Tile;
 
 DEVICE Tile own_tile(TABLE ring, Shape shape) {
-    const u32 tiles = 1u << (LOG_DEGREE - LOG_TILE), column_groups = 1u << (LATER - LOG_COLUMNS);
+    const u32 tiles = 1u << ((IN_ROWS ? shape.log_degree : LOG_DEGREE) - LOG_TILE);
+    const u32 column_groups = 1u << (LATER - LOG_COLUMNS);
     u32 items = shape.polys * tiles, blocks = (items + TEAMS - 1) / TEAMS;
     u32 item = BLOCK % blocks * TEAMS + (THREAD >> LOG_TEAM);
     Tile tile;
@@ -58,15 +61,13 @@ DEVICE Tile own_tile(TABLE ring, Shape shape) {
     tile.lane = THREAD & ((1u << LOG_TEAM) - 1);
     tile.part = place / column_groups;
     tile.start = (tile.part << (LOG_DEGREE - DEPTH)) + (place % column_groups << LOG_COLUMNS);
+    if (IN_ROWS) {
+        tile.part &= (1u << DEPTH) - 1;
+    }
     tile.prime = prime_of(ring, shape, tile.limb);
     tile.q = tile.prime->q;
     tile.minus_q = tile.prime->minus_q;
     return tile;
-}
-
-// The index of a lane's register 0.
-DEVICE u32 first_index(u32 lane, int layout) {
-    return (lane >> layout << (layout + LOG_RADIX)) | (lane & ((1u << layout) - 1));
 }
 
 // Where in its row a thread's register 0 lies. The others follow at steps of STEP(layout).
@@ -91,19 +92,6 @@ DEVICE void store(GLOBAL u64 *row, const u64 *x, Tile tile, int layout) {
 
 DEVICE void move(u64 *to, const u64 *from) { EACH_REGISTER(i) to[i] = from[i]; }
 
-// Shared memory serves 16 threads of 64-bit words at once, if their addresses differ in the low 4
-// bits. In layout s < 4 those threads differ in index bits [0, s) and [s + LOG_RADIX, 4 + LOG_RADIX).
-// Folding bit j + LOG_RADIX into bit j takes the second run to [s, 4), so no layout has a conflict.
-// The map is linear over XOR, and needs no padding.
-DEVICE u32 swizzle(u32 index) { return index ^ (index >> LOG_RADIX & 15); }
-
-// Above its low 4 bits the constant has no bit in common with the thread's part, so it can be added,
-// which is free in an address.
-DEVICE u32 slot(int layout, int i) {
-    u32 fixed = swizzle((u32)i << layout);
-    return (swizzle(first_index(THREAD, layout)) ^ (fixed & 15)) + (fixed & ~15u);
-}
-
 // Changes layout. One barrier is enough as long as each exchange starts from the layout that the one
 // before ended in, since a thread then overwrites only the slots that it has just read. Otherwise the
 // caller puts a barrier between them.
@@ -124,9 +112,23 @@ DEVICE Shoup twiddle(GLOBAL const Shoup *table, Tile tile, int round, int node) 
     return own[node << (DEPTH + level)];
 }
 
+// In layout BOTTOM, from any words to [0, q). Only a pass that ends at the rows has a twist.
+#if LOG_ROW > 0 && LOG_ROW == LATER
+DEVICE void twist_tile(u64 *x, Tile tile, int inverse) {
+    GLOBAL const Element *tables = (GLOBAL const Element *)(FORWARD_TWIDDLES(tile.prime) + 2 * TWIDDLES);
+    const Modulus p = {{tile.q}, 0 - tile.prime->inverse};
+    Element held[RADIX];
+    EACH_REGISTER(i) held[i].word[0] = x[i];
+    twist(held, tables + inverse * ((3 << LOG_ROW) + TWIDDLES), first_word(tile, BOTTOM), LOG_DEGREE, LOG_ROW, p);
+    EACH_REGISTER(i) x[i] = held[i].word[0];
+}
+#else
+#define twist_tile(x, tile, inverse)
+#endif
+
 // From layout TOP to BOTTOM. Words stay in [0, 4q): x is cut to below 2q, and w * y is below 2q.
 DEVICE void forward_tile(u64 *x, IN_SHARED u64 *shared, Tile tile) {
-    GLOBAL const Shoup *table = (GLOBAL const Shoup *)(tile.prime + 1);
+    GLOBAL const Shoup *table = FORWARD_TWIDDLES(tile.prime);
     // Or a kernel that transforms several tiles would hold every twiddle in registers throughout.
     FORGET(tile.part);
 #pragma unroll
@@ -146,12 +148,14 @@ DEVICE void forward_tile(u64 *x, IN_SHARED u64 *shared, Tile tile) {
             }
         }
     }
+    twist_tile(x, tile, 0);
 }
 
 // From layout BOTTOM to TOP. Words stay in [0, 2q). The transform's last stage also multiplies by 1/n,
 // and by 2^64 if `montgomery` is 1, and leaves words in [0, q).
 DEVICE void inverse_tile(u64 *x, IN_SHARED u64 *shared, Tile tile, u32 montgomery) {
-    GLOBAL const Shoup *table = (GLOBAL const Shoup *)(tile.prime + 1) + (1 << LOG_DEGREE);
+    GLOBAL const Shoup *table = FORWARD_TWIDDLES(tile.prime) + TWIDDLES;
+    twist_tile(x, tile, 1);
     FORGET(tile.part);
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
@@ -161,7 +165,7 @@ DEVICE void inverse_tile(u64 *x, IN_SHARED u64 *shared, Tile tile, u32 montgomer
             EACH_REGISTER(i) {
                 if (stage < STAGES_IN(round) && !(i & gap)) {
                     u64 sum = x[i] + x[i | gap], difference = x[i] + 2 * tile.q - x[i | gap];
-                    if (stage == 0 && DEPTH == 0 && round == ROUNDS - 1) {
+                    if (stage == 0 && DEPTH == 0 && !IN_ROWS && round == ROUNDS - 1) {
                         GLOBAL const Shoup *last = tile.prime->last[montgomery];
                         x[i] = subtract_if_above(shoup_lazy(sum, last[0], tile.minus_q), tile.q);
                         x[i | gap] = subtract_if_above(shoup_lazy(difference, last[1], tile.minus_q), tile.q);

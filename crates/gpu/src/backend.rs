@@ -1,7 +1,7 @@
 //! The [`Backend`] over any [`Driver`]. It finds scratch memory and leaves the rest to the planner.
 
 use std::any::Any;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ringmill_ntt_core::arithmetic::TransformSpec;
 use ringmill_ntt_core::backend::{
@@ -10,6 +10,7 @@ use ringmill_ntt_core::backend::{
 use ringmill_ntt_core::composite::{
     Decompose, Dot, KeyProduct, KeySwitch, KeySwitchPlan, Product, Tensor,
 };
+use ringmill_ntt_core::field::{FieldBackend, FieldPlan, FieldSpec};
 use ringmill_ntt_core::memory::{Buffer, View, ViewMut};
 use ringmill_ntt_core::{Backend, DeviceInfo, Error, ErrorKind, Result};
 
@@ -17,7 +18,10 @@ use crate::launch::{Operand, Primes};
 use crate::plan::{DigitSource, Operation, Plan, Switch};
 use crate::session::{Session, lock};
 use crate::tables::{self, RingTable};
-use crate::{Driver, staging};
+use crate::{Driver, field, staging};
+
+/// The largest degree of a ring. Kernels count the words of a polynomial, and twice as many, in 32 bits.
+const MAX_DEGREE: usize = 1 << 28;
 
 type Open<D> = Box<dyn Fn() -> Result<D> + Send>;
 
@@ -25,7 +29,7 @@ type Open<D> = Box<dyn Fn() -> Result<D> + Send>;
 pub struct Gpu<D: Driver> {
     info: DeviceInfo,
     open: Mutex<Open<D>>,
-    session: OnceLock<Session<D>>,
+    session: OnceLock<Arc<Session<D>>>,
 }
 
 /// The `N` of the name `family:N`, if that is one of `count` devices.
@@ -39,12 +43,13 @@ pub fn ordinal(name: &str, family: &str, count: usize) -> Result<usize> {
 
 impl<D: Driver> Gpu<D> {
     /// A device that `open` opens. If that fails, the next use tries again.
-    pub fn new(info: DeviceInfo, open: impl Fn() -> Result<D> + Send + 'static) -> Self {
+    pub fn new(mut info: DeviceInfo, open: impl Fn() -> Result<D> + Send + 'static) -> Self {
+        info.max_degree = MAX_DEGREE;
         Self { info, open: Mutex::new(Box::new(open)), session: OnceLock::new() }
     }
 
     /// The open device, unless it has failed.
-    fn session(&self) -> Result<&Session<D>> {
+    fn session(&self) -> Result<&Arc<Session<D>>> {
         if let Some(session) = self.session.get() {
             return session.check_sound().map(|()| session);
         }
@@ -52,7 +57,7 @@ impl<D: Driver> Gpu<D> {
         if let Some(session) = self.session.get() {
             return Ok(session);
         }
-        let session = Session::new(open()?)?;
+        let session = Arc::new(Session::new(open()?)?);
         Ok(self.session.get_or_init(|| session))
     }
 
@@ -143,6 +148,12 @@ fn switch<'a, M: Any>(
     })
 }
 
+impl<D: Driver> FieldBackend for Gpu<D> {
+    fn plan_field(&self, spec: &FieldSpec) -> Result<Box<dyn FieldPlan>> {
+        Ok(Box::new(field::Transform::new(self.session()?.clone(), spec)?))
+    }
+}
+
 impl<D: Driver> Backend for Gpu<D> {
     fn info(&self) -> DeviceInfo {
         self.info.clone()
@@ -154,17 +165,19 @@ impl<D: Driver> Backend for Gpu<D> {
 
     fn plan_ring(&self, transforms: &[TransformSpec]) -> Result<Box<Opaque>> {
         let (session, degree) = (self.session()?, transforms[0].degree());
-        let (passes, each) = (session.limits.passes(degree.ilog2()), tables::prime_words(degree));
-        let memory = session.driver.allocate(each * transforms.len())?;
-        for (limb, transform) in transforms.iter().enumerate() {
-            session.upload(
-                &memory,
-                [(limb * each, each)],
-                &tables::prime(transform, &passes),
-                false,
-            )?;
+        let passes = session.limits.passes(degree.ilog2());
+        let mut entries =
+            transforms.iter().map(|transform| tables::prime(transform, &passes)).peekable();
+        let entry_words = entries.peek().map_or(0, Vec::len);
+        let memory = session.driver.allocate(entry_words * transforms.len())?;
+        for (limb, entry) in entries.enumerate() {
+            session.upload(&memory, [(limb * entry_words, entry_words)], &entry, false)?;
         }
-        Ok(Box::new(RingTable { memory, passes }))
+        Ok(Box::new(RingTable { memory, entry_words, passes }))
+    }
+
+    fn fields(&self) -> Option<&dyn FieldBackend> {
+        Some(self)
     }
 
     fn plan_conversion(&self, conversion: &Conversion) -> Result<Box<Opaque>> {

@@ -1,9 +1,10 @@
-//! Which kernel, in which shape. Shapes are compiled in, so that every index folds to a constant.
+//! Which kernel, in which shape. A ring's shapes are compiled in, so that every index folds to a constant.
 
 use std::fmt::Write;
 
 use crate::Limits;
-use crate::passes::Pass;
+use crate::field::{Arithmetic, Direction, Tiling};
+use crate::passes::{Pass, Step};
 
 /// The most sources that a thread of a conversion holds. `kernels/conversion.h` has the bound.
 pub(crate) const MAX_SWEEP: usize = 14;
@@ -26,6 +27,9 @@ macro_rules! kernel_file {
 
 const COMMON: [File; 3] =
     [kernel_file!("prelude", ".h"), kernel_file!("modular", ".h"), kernel_file!("operands", ".h")];
+
+/// What a twist needs, after `layout.h`.
+const TWIST: [File; 2] = [kernel_file!("element", ".h"), kernel_file!("twist", ".h")];
 
 /// A kernel that works on tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +62,7 @@ pub struct Kernel(Kind);
 enum Kind {
     Tiles(OnTiles, Pass),
     Words(OnWords, usize),
+    Field(Direction, Tiling),
 }
 
 /// The width that takes `sources` in the fewest sweeps, with the least waste.
@@ -83,6 +88,10 @@ impl Kernel {
         Self(Kind::Words(kernel, limits.word_threads()))
     }
 
+    pub(crate) fn on_field(direction: Direction, tiling: Tiling) -> Self {
+        Self(Kind::Field(direction, tiling))
+    }
+
     /// Every kernel that a device with these limits can be asked for, up to degree `2^max_log_degree`.
     pub fn all(limits: &Limits, max_log_degree: u32) -> Vec<Self> {
         use OnTiles::{Forward, Inverse, KeyProduct, Product, Tensor};
@@ -96,7 +105,15 @@ impl Kernel {
                 0 => &[Forward, Inverse, Product, Tensor, KeyProduct],
                 _ => &[Forward, Inverse],
             };
-            all.extend(kernels.iter().map(|&kernel| Self::on_tiles(kernel, pass)));
+            // Degrees share their passes along rows.
+            if !all.contains(&Self::on_tiles(Forward, pass)) {
+                all.extend(kernels.iter().map(|&kernel| Self::on_tiles(kernel, pass)));
+            }
+        }
+        for tiling in Arithmetic::all().map(|arithmetic| Tiling::new(arithmetic, limits)) {
+            all.extend(
+                [Direction::Forward, Direction::Inverse].map(|way| Self::on_field(way, tiling)),
+            );
         }
         all
     }
@@ -111,6 +128,7 @@ impl Kernel {
         match self.0 {
             Kind::Tiles(_, pass) => 1 << pass.log_threads,
             Kind::Words(_, threads) => threads,
+            Kind::Field(_, tiling) => 1 << tiling.log_threads,
         }
     }
 
@@ -121,7 +139,7 @@ impl Kernel {
         match self.0 {
             Kind::Tiles(kernel, pass) => match (kernel, pass.log_radix) {
                 (Forward | Inverse, ..=3) => 72,
-                (Forward | Inverse, _) if pass.log_columns > 0 => 96,
+                (Forward | Inverse, _) if pass.log_columns > 0 && !pass.twists() => 96,
                 (Forward | Inverse, _) | (Product, ..=3) => 128,
                 (Tensor | KeyProduct, ..=3) => 168,
                 (Product | Tensor | KeyProduct, _) => 256,
@@ -132,6 +150,8 @@ impl Kernel {
                 Some(6..=10) => 128,
                 Some(_) => 168,
             },
+            Kind::Field(_, tiling) if tiling.arithmetic.words() <= 4 => 128,
+            Kind::Field(..) => 168,
         }
     }
 
@@ -142,14 +162,33 @@ impl Kernel {
         let mut headers = COMMON.to_vec();
         match self.0 {
             Kind::Tiles(_, pass) => {
+                let log_row = if let Step::Columns { log_row } = pass.step { log_row } else { 0 };
                 defines.extend([
+                    ("LOG_ROW", log_row),
+                    ("IN_ROWS", (pass.step == Step::Rows).into()),
                     ("LOG_DEGREE", pass.log_degree),
                     ("DEPTH", pass.depth),
                     ("STAGES", pass.stages),
                     ("LOG_COLUMNS", pass.log_columns),
                     ("LOG_RADIX", pass.log_radix),
                 ]);
+                headers.push(kernel_file!("layout", ".h"));
+                if pass.twists() {
+                    defines.extend([("WORDS", 1), ("GOLDILOCKS", 0)]);
+                    headers.extend(TWIST);
+                }
                 headers.push(kernel_file!("tile", ".h"));
+            }
+            Kind::Field(_, Tiling { arithmetic, log_radix, log_threads }) => {
+                defines.extend([
+                    ("WORDS", arithmetic.words() as u32),
+                    ("GOLDILOCKS", (arithmetic == Arithmetic::Goldilocks).into()),
+                    ("LOG_RADIX", log_radix),
+                    ("LOG_THREADS", log_threads),
+                ]);
+                headers.push(kernel_file!("layout", ".h"));
+                headers.extend(TWIST);
+                headers.push(kernel_file!("field_tile", ".h"));
             }
             Kind::Words(OnWords::Scale, _) => defines.push(("WIDTH", SCALARS as u32)),
             Kind::Words(kernel, _) => {
@@ -177,6 +216,8 @@ impl Kernel {
             Kind::Tiles(OnTiles::Product, _) => kernel_file!("product", ".cl"),
             Kind::Tiles(OnTiles::Tensor, _) => kernel_file!("tensor", ".cl"),
             Kind::Tiles(OnTiles::KeyProduct, _) => kernel_file!("key_product", ".cl"),
+            Kind::Field(Direction::Forward, _) => kernel_file!("field_forward", ".cl"),
+            Kind::Field(Direction::Inverse, _) => kernel_file!("field_inverse", ".cl"),
             Kind::Words(OnWords::Copy, _) => kernel_file!("copy", ".cl"),
             Kind::Words(OnWords::Pointwise, _) => kernel_file!("pointwise", ".cl"),
             Kind::Words(OnWords::Scale, _) => kernel_file!("scale", ".cl"),

@@ -3,12 +3,14 @@
 //! - `kernels/` holds the kernels, each compiled as CUDA C++ or OpenCL C for one [`Kernel`] shape.
 //! - `passes` cuts a transform to fit a device's [`Limits`], and `tables` lays out its constants.
 //! - `plan` turns each call of the backend into a list of launches.
+//! - `field` does the same for transforms over fields, and `twist` has the four-step tables of both.
 //! - `session` compiles and submits them through a [`Driver`], and `staging` moves words to and fro.
 //! - [`Gpu`] is the backend made of these, and [`DiskCache`] keeps compiled kernels between runs.
 
 mod backend;
 mod disk_cache;
 mod driver;
+mod field;
 mod kernel;
 mod launch;
 mod passes;
@@ -16,6 +18,7 @@ mod plan;
 mod session;
 mod staging;
 mod tables;
+mod twist;
 
 pub use backend::{Gpu, ordinal};
 pub use disk_cache::DiskCache;

@@ -5,12 +5,12 @@ use ringmill_ntt_core::{Result, ensure};
 use crate::Limits;
 
 /// A tile of 4096 words is 32 KiB, which leaves room for several blocks on a multiprocessor.
-const MAX_LOG_TILE: u32 = 12;
+pub(crate) const MAX_LOG_TILE: u32 = 12;
 /// Sixteen words a thread is the most that the fused kernels hold without spilling.
 const MAX_LOG_RADIX: u32 = 4;
 /// A larger block would leave the fused kernels too few registers, and some OpenCL drivers that report
 /// 1024 threads allow only 256 to such kernels.
-const MAX_LOG_THREADS: u32 = 8;
+pub(crate) const MAX_LOG_THREADS: u32 = 8;
 /// Sixteen neighbouring columns fill a cache line of 128 bytes.
 const MIN_LOG_COLUMNS: u32 = 4;
 /// The last pass of several is three whole rounds of radix 8, unless the others cannot take the rest.
@@ -18,9 +18,21 @@ const LAST_STAGES: u32 = 9;
 /// Small teams are packed into blocks of 128 threads, a warp for each scheduler.
 const LOG_BLOCK: u32 = 7;
 
+/// Which part of a transform a pass belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    /// The transform has one or two passes, and a table of all its twiddles.
+    Whole,
+    /// The transforms down the columns of a four-step one, and the twist after them.
+    Columns { log_row: u32 },
+    /// The transforms along its rows. The pass's degree and depth are those within a row.
+    Rows,
+}
+
 /// Consecutive stages of a transform that one kernel does, reading and writing each word once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pass {
+    pub(crate) step: Step,
     pub(crate) log_degree: u32,
     /// The stages of earlier passes.
     pub(crate) depth: u32,
@@ -62,6 +74,7 @@ impl Limits {
         };
         let block = |log_radix: u32| LOG_BLOCK.min(max_threads).min(max_tile - log_radix);
         let pass = |depth, stages: u32, log_columns: u32, log_radix| Pass {
+            step: Step::Whole,
             log_degree,
             depth,
             stages,
@@ -80,14 +93,37 @@ impl Limits {
         // Radix 8 leaves the fused kernels their registers; 16 only where 8 needs too many threads.
         let log_radix = last.min(3).max(last.saturating_sub(max_threads));
         passes.push(pass(depth, last, 0, log_radix));
-        passes
+        let cut = middle(log_degree, passes.iter().map(|pass| pass.depth));
+        match cut.filter(|_| passes.len() > 2) {
+            Some(cut) => passes.into_iter().map(|pass| pass.in_four_steps(cut)).collect(),
+            None => passes,
+        }
     }
 }
 
+/// The one of `cuts` that parts `log_degree` stages most evenly, so that tables have about √n entries.
+pub(crate) fn middle(log_degree: u32, cuts: impl Iterator<Item = u32>) -> Option<u32> {
+    cuts.min_by_key(|cut| log_degree.abs_diff(2 * cut))
+}
+
 impl Pass {
-    /// The tiles in one limb of `polys` polynomials.
-    pub(crate) fn tiles(&self, polys: usize) -> usize {
-        polys << (self.log_degree - self.stages - self.log_columns)
+    /// The same pass, in a transform whose first `cut` stages go down the columns.
+    fn in_four_steps(self, cut: u32) -> Self {
+        let log_row = self.log_degree - cut;
+        match self.depth.checked_sub(cut) {
+            Some(depth) => Self { step: Step::Rows, log_degree: log_row, depth, ..self },
+            None => Self { step: Step::Columns { log_row }, ..self },
+        }
+    }
+
+    /// Whether a four-step transform's twist follows its stages.
+    pub(crate) fn twists(&self) -> bool {
+        self.step == Step::Columns { log_row: self.log_degree - self.depth - self.stages }
+    }
+
+    /// The tiles in one limb of `polys` polynomials of `degree`.
+    pub(crate) fn tiles(&self, polys: usize, degree: usize) -> usize {
+        polys * (degree >> (self.stages + self.log_columns))
     }
 
     /// The teams in a block.
@@ -113,10 +149,10 @@ mod tests {
         for threads in [32, 64, 100, 256, 448, 1024, 4096] {
             for shared_bytes in [4096, 16384, 32768, 49152, 1 << 21] {
                 let limits = Limits { threads, shared_bytes, blocks: 1 };
-                for log_degree in 1..=20 {
+                for log_degree in 1..=28 {
                     let mut done = 0;
                     for pass in limits.passes(log_degree) {
-                        assert_eq!(pass.depth, done);
+                        assert_eq!(log_degree - pass.log_degree + pass.depth, done);
                         done += pass.stages;
                         let fits = 1 << pass.log_threads <= threads
                             && 8 << (pass.log_threads + pass.log_radix) <= shared_bytes

@@ -1,20 +1,21 @@
 //! The constants that stay on the device, in the layouts that the kernels' structs read.
 
+use num_bigint::BigUint;
 use ringmill_ntt_core::arithmetic::{Modulus, Montgomery, Shoup, TransformSpec};
 use ringmill_ntt_core::backend::Conversion;
 use ringmill_ntt_core::composite::Digit;
 
 use crate::kernel::MAX_SWEEP;
-use crate::passes::Pass;
+use crate::passes::{Pass, Step};
+use crate::twist::{Factors, Twist};
 
-/// The words of a `Prime` in `operands.h`.
-const PRIME_WORDS: usize = 16;
 /// The words of a `Digit` in `digits.cl`.
 const DIGIT_WORDS: usize = 6;
 
 /// A ring on the device: one [`prime`] entry a limb.
 pub(crate) struct RingTable<M> {
     pub memory: M,
+    pub entry_words: usize,
     /// The twiddles are ordered for the rounds of these passes.
     pub passes: Vec<Pass>,
 }
@@ -39,16 +40,17 @@ fn word_inverse(q: &Modulus) -> u64 {
     Montgomery::new(q).map_or(0, |q| q.inverse())
 }
 
-/// The words of one entry of a ring's table.
-pub(crate) fn prime_words(degree: usize) -> usize {
-    PRIME_WORDS + 4 * degree
-}
-
-/// One entry of a ring's table: a `Prime`, then its twiddles.
+/// One entry of a ring's table: a `Prime` of `operands.h`, then its twiddles.
 pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
-    let (q, inverses) = (transform.modulus(), transform.inverse_twiddles());
-    let mut words = Vec::with_capacity(prime_words(transform.degree()));
-    words.extend([q.value(), q.value().wrapping_neg()]);
+    let (q, twisting) = (transform.modulus(), passes.iter().find(|pass| pass.twists()));
+    let (in_rows, in_columns): (Vec<Pass>, Vec<Pass>) =
+        passes.iter().partition(|pass| pass.step == Step::Rows);
+    let parts =
+        twisting.map(|pass| transform.four_step(transform.degree() >> (pass.depth + pass.stages)));
+    let columns = parts.as_ref().map_or(transform, |(columns, ..)| columns);
+    let inverses = columns.inverse_twiddles();
+
+    let mut words = vec![q.value(), q.value().wrapping_neg()];
     words.extend(reciprocal(q));
     words.extend([word_inverse(q), 0]);
     words.extend(shoup(times_radix(1, q), q));
@@ -56,7 +58,20 @@ pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
         words.extend(shoup(scale, q));
         words.extend(shoup(q.mul(scale, inverses[1]), q));
     }
-    for twiddles in [transform.twiddles(), inverses] {
+    if let Some((_, row, _)) = &parts {
+        push_twiddles(&mut words, [row.twiddles(), row.inverse_twiddles()], q, &in_rows);
+    }
+    push_twiddles(&mut words, [columns.twiddles(), inverses], q, &in_columns);
+    if let Some(pass) = twisting {
+        push_twists(&mut words, transform, pass);
+    }
+    words
+}
+
+/// The forward and the inverse twiddles of one transform, in the order that its `passes` read them.
+fn push_twiddles(words: &mut Vec<u64>, both: [Vec<u64>; 2], q: &Modulus, passes: &[Pass]) {
+    words.reserve(4 * both[0].len());
+    for twiddles in both {
         words.extend([0, 0]);
         let starts = passes.iter().flat_map(|pass| pass.round_starts());
         for (stage, start) in (0..).zip(starts) {
@@ -67,7 +82,18 @@ pub(crate) fn prime(transform: &TransformSpec, passes: &[Pass]) -> Vec<u64> {
             words.extend(by_node.flat_map(|&w| shoup(w, q)));
         }
     }
-    words
+}
+
+/// The forward and the inverse twist that follow `pass`.
+fn push_twists(words: &mut Vec<u64>, transform: &TransformSpec, pass: &Pass) {
+    let (q, rows) = (transform.modulus(), 1 << (pass.depth + pass.stages));
+    let (columns, radix) = (transform.degree() / rows, 1 << pass.log_radix);
+    let (factors, scale) = (Factors { prime: &q.value().into(), words: 1, log_r: 64 }, &1u8.into());
+    for root in [transform.root(), q.pow(transform.root(), q.value() - 2)] {
+        let points = if transform.is_cyclic() { [1, root] } else { [root, q.mul(root, root)] };
+        let [first, ratio] = &points.map(BigUint::from);
+        words.extend(factors.twist(&Twist { scale, first, ratio, rows, columns, radix }));
+    }
 }
 
 /// The table of `conversion.h`, padded to an even length so that another can follow it aligned.

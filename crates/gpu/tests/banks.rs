@@ -53,7 +53,7 @@ fn no_two_threads_of_a_half_warp_meet_on_a_bank() {
     let limits = Limits { threads: 1024, shared_bytes: 48 << 10, blocks: 1 << 30 };
     let mut checked = 0;
     // Every pass has a forward kernel, and the others of that pass use the same layouts.
-    for kernel in Kernel::all(&limits, 20).iter().filter(|kernel| kernel.name() == "forward") {
+    for kernel in Kernel::all(&limits, 28).iter().filter(|kernel| kernel.name() == "forward") {
         for words in accesses(kernel) {
             // There are 32 banks of 4 bytes, so a word takes one of 16 pairs.
             for half_warp in words.chunks(16) {

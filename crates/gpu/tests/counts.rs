@@ -6,7 +6,7 @@ use ringmill_bfv::{CiphertextBatch, Context, Params, ParamsBuilder, SecretKey, S
 use ringmill_gpu::{Argument, Driver, Gpu, Kernel, Limits};
 use ringmill_ntt_core::backend::{Form, RingPlan};
 use ringmill_ntt_core::memory::Buffer;
-use ringmill_ntt_core::{Device, DeviceInfo, ErrorKind, Result, ntt_primes};
+use ringmill_ntt_core::{Device, DeviceInfo, ErrorKind, Field, FieldNtt, Result, ntt_primes};
 
 const NVIDIA: Limits = Limits { threads: 1024, shared_bytes: 48 << 10, blocks: (1 << 31) - 1 };
 
@@ -18,6 +18,7 @@ struct Log {
     launched: Vec<Kernel>,
     transfers: usize,
     allocations: usize,
+    allocated_words: usize,
     compilations: usize,
     pinned: usize,
 }
@@ -46,7 +47,7 @@ impl Counter {
         work().unwrap();
         let log = self.1.lock().unwrap();
         assert_eq!([log.transfers, log.allocations, log.compilations, log.pinned], [0; 4]);
-        let all = Kernel::all(&self.0, 20);
+        let all = Kernel::all(&self.0, 28);
         assert!(log.launched.iter().all(|kernel| all.contains(kernel)));
         log.launched.iter().map(Kernel::name).collect()
     }
@@ -61,8 +62,11 @@ impl Driver for Counter {
         self.0
     }
 
-    fn allocate(&self, _: usize) -> Result<()> {
-        self.record((), |log| log.allocations += 1)
+    fn allocate(&self, words: usize) -> Result<()> {
+        self.record((), |log| {
+            log.allocations += 1;
+            log.allocated_words += words;
+        })
     }
 
     fn pin(&self, words: usize) -> Result<Vec<u64>> {
@@ -127,6 +131,47 @@ fn a_device_with_small_blocks_gets_a_third_pass() -> Result<()> {
     let ring = RingPlan::new(&device, 1 << 17, &ntt_primes(1 << 17, 60, 1)?)?;
     let mut words = Buffer::new(&device, 1, 1, 1 << 17)?;
     assert_eq!(counter.launches(|| device.forward(&ring, words.view_mut()?, None)).len(), 3);
+    Ok(())
+}
+
+#[test]
+fn a_ring_past_2_to_the_20_has_three_passes_small_tables_and_no_scratch() -> Result<()> {
+    for n in (21..=28).map(|log| 1usize << log) {
+        let (counter, device) = Counter::new(NVIDIA);
+        let ring = RingPlan::new(&device, n, &ntt_primes(n, 60, 1)?)?;
+        let mut words = Buffer::new(&device, 1, 1, n)?;
+        device.forward(&ring, words.view_mut()?, None)?;
+        let beyond = counter.1.lock().unwrap().allocated_words - n;
+        assert!(beyond <= 64 * n.isqrt(), "n = {n}: {beyond} words");
+        assert_eq!(counter.launches(|| device.inverse(&ring, words.view_mut()?, None)).len(), 3);
+    }
+    let (device, n) = (Counter::new(NVIDIA).1, 1 << 29);
+    let error = RingPlan::new(&device, n, &[0x3fff_ffee_0000_0001]).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::InvalidDegree);
+    Ok(())
+}
+
+#[test]
+fn a_field_transform_has_small_tables_and_room_for_its_data_alone() -> Result<()> {
+    for (field, one_pass, two_passes) in
+        [(Field::goldilocks(), 12, 20), (Field::bls12_377(), 10, 18)]
+    {
+        for log in 1..=28 {
+            let ((counter, device), n) = (Counter::new(NVIDIA), 1usize << log);
+            let ntt = FieldNtt::new(&device, &field, n)?;
+            let tables = std::mem::take(&mut *counter.1.lock().unwrap()).allocated_words;
+            assert!(tables <= 192 * n.isqrt() * field.words(), "n = {n}: {tables} words");
+            // The host needs the data too.
+            if log <= 21 {
+                let mut words = vec![0; n * field.words()];
+                ntt.forward(&mut words)?;
+                let passes = 1 + usize::from(log > one_pass) + usize::from(log > two_passes);
+                let used = counter.1.lock().unwrap();
+                assert_eq!((used.launched.len(), used.allocated_words), (passes, words.len()));
+                assert!(log < 14 || 10 * tables <= 3 * words.len(), "n = {n}: {tables} words");
+            }
+        }
+    }
     Ok(())
 }
 

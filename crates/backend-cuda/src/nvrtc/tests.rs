@@ -26,7 +26,7 @@ fn assemble(ptx: &[u8], architecture: &str) -> (u32, String) {
 #[test]
 #[ignore = "needs NVRTC and ptxas"]
 fn every_kernel_assembles_with_no_spills_and_no_stack() {
-    let kernels = Kernel::all(&LIMITS, 20);
+    let kernels = Kernel::all(&LIMITS, 28);
     let faults = |kernel: &Kernel| {
         let ptx = compile(kernel, Target::Ptx(80)).unwrap_or_else(|error| panic!("{error}"));
         let reports = ["sm_80", "sm_89", "sm_90"].map(|architecture| assemble(&ptx, architecture));

@@ -2,11 +2,12 @@
 
 mod composites;
 mod conversion;
+mod fields;
 mod primitives;
 
 use ringmill_ntt_core::{Device, Result};
 
-use crate::sweep::Scope::{self, Accumulators, EveryDegree, Moderate};
+use crate::sweep::Scope::{self, Accumulators, EveryDegree, Fields, Moderate};
 use crate::trial::Trial;
 
 type Run = fn(&mut Trial) -> Result<()>;
@@ -57,4 +58,5 @@ pub(crate) const CHECKS: &[Check] = &[
     composite("key_switch",          Moderate,     |t| composites::key_switch(t, false)),
     composite("long_key_switch",     Accumulators, |t| composites::key_switch(t, true)),
     primitive("threads",             Accumulators, composites::from_several_threads),
+    primitive("field_transforms",    Fields,       fields::transforms),
 ];

@@ -38,7 +38,7 @@ impl<'a, M: Any> Plan<'a, M> {
         primes: &Primes<'a, M>,
         rows: Layout,
     ) -> &mut Launch<'a, M> {
-        let tiles = pass.tiles(rows.polys);
+        let tiles = pass.tiles(rows.polys, rows.degree);
         let blocks = rows.limbs * tiles.div_ceil(pass.teams());
         self.start(Kernel::on_tiles(kernel, pass), blocks, tiles, rows, Some(primes))
     }
@@ -68,7 +68,8 @@ impl<'a, M: Any> Plan<'a, M> {
             Launch { kernel, blocks, items, arguments: Vec::with_capacity(16), traffic: 0 };
         let [first, split, second] = primes.map_or([0; 3], |primes| primes.runs);
         let log_degree = rows.degree.ilog2() as usize;
-        launch.numbers(&[rows.polys, rows.limbs, log_degree, first, split, second]);
+        let entry_words = primes.map_or(0, |primes| primes.table.entry_words);
+        launch.numbers(&[rows.polys, rows.limbs, log_degree, first, split, second, entry_words]);
         if let Some(primes) = primes {
             launch.table(&primes.table.memory);
         }
