@@ -8,13 +8,13 @@ use ringmill_ntt_core::{Result, ensure};
 
 use super::{Grid, Lookup};
 use crate::context::Conversion;
-use crate::evaluate::Encrypted;
+use crate::evaluate::{Encrypted, Sign};
 use crate::noise::Estimate;
 use crate::plaintext::spread;
 use crate::{Ciphertext, Context, Reply, RotationKeys};
 
 /// Rows of bytes, transformed on the evaluation device. It holds no key, and serves any number of
-/// clients, at once too. Clones share its memory.
+/// clients, at once too. Clones share its memory. [`Lookup`] has an example.
 #[derive(Clone)]
 pub struct Database {
     pub(crate) lookup: Lookup,
@@ -65,7 +65,11 @@ impl Database {
         self.answer_in_phases(query, keys, |_| ())
     }
 
-    /// [`answer`](Self::answer), which calls `done` with the name of each phase as it ends.
+    /// [`answer`](Self::answer), which calls `done` with the name of each phase as it ends. The names
+    /// are for people, and may change.
+    ///
+    /// # Errors
+    /// As [`answer`](Self::answer).
     pub fn answer_in_phases(
         &self,
         query: &Ciphertext,
@@ -96,7 +100,10 @@ impl Database {
             .collect::<Result<Vec<_>>>()?;
         done("take the results apart")?;
 
-        let reply = shrink(&select(lines, &pieces)?)?;
+        let mut line = select(lines, &pieces)?;
+        // The plan covers this: it takes a query to have the far larger noise of a public key.
+        line[0].add(Sign::Plus, &query.0)?;
+        let reply = shrink(&line)?;
         done("pick the line")?;
         Ok(reply)
     }

@@ -3,6 +3,9 @@
 //! A query is one ciphertext, with a 1 at the wanted place in a line and a 1 at the wanted line. The
 //! server expands it, and picks that place from every line. It takes each encrypted result apart into
 //! plaintexts, and picks the wanted line from those. The client decrypts twice.
+//!
+//! The server also adds the query to the reply's first plaintext, and the client takes it off again.
+//! That costs no bytes, and with the query for another cell the checksum of the inner reply fails.
 
 mod database;
 mod grid;
@@ -14,9 +17,21 @@ use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 pub use database::Database;
 pub(crate) use grid::Grid;
 
-use crate::{Ciphertext, Context, Params, Reply, SecretKey, Security, Step};
+use crate::{Ciphertext, Context, Params, Plaintext, Reply, SecretKey, Security, Step};
 
 /// The shape of a [`Database`], with which a client fetches a row without revealing which.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Database, Lookup, SecretKey, Security};
+/// # let device = ringmill_backend_cpu::device("cpu")?;
+/// let ctx = Context::new(&Lookup::plan(3, 4, Security::Bits128)?, &device)?;
+/// let (lookup, sk) = (Lookup::new(&ctx, 3, 4)?, SecretKey::generate(&ctx)?);
+/// let (query, keys) = (lookup.query(&sk, 2)?, sk.galois_keys(&lookup.elements()?)?);
+/// // On the server.
+/// let reply = Database::new(&lookup, b"zeroone two ")?.answer(&query, &keys)?;
+/// assert_eq!(lookup.open(&sk, 2, &reply)?, b"two ");
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Lookup {
     pub(crate) context: Context,
@@ -74,6 +89,9 @@ impl Lookup {
     }
 
     /// The Galois elements whose keys the server needs, once from each client.
+    ///
+    /// # Errors
+    /// None at present.
     pub fn elements(&self) -> Result<Vec<usize>> {
         self.context.params().expansion_elements(self.grid.selectors())
     }
@@ -83,44 +101,48 @@ impl Lookup {
     /// # Errors
     /// If there is no such row, or the key is from other parameters.
     pub fn query(&self, key: &SecretKey, index: usize) -> Result<Ciphertext> {
-        let Grid { width, rows_per_cell, .. } = self.grid;
-        self.check_index(index)?;
-        let cell = index / rows_per_cell;
-        let is_wanted = |at| u8::from((at == cell % width) | (at == width + cell / width));
-        let selectors =
-            zeroize::Zeroizing::new(Vec::from_iter((0..self.grid.selectors()).map(is_wanted)));
-        key.encrypt(&self.context.encode_coeffs(&selectors)?)
+        key.encrypt(&self.selectors(index)?)
     }
 
-    /// Row `index`, from the reply to the query for that same index.
+    /// Row `index`, from the reply to the query for that index.
     ///
     /// # Errors
-    /// If the reply is under another key, or from a database of another shape.
+    /// If the reply does not hold that row, is under another key, or is from a database of another shape.
     pub fn open(&self, key: &SecretKey, index: usize, reply: &Reply) -> Result<Vec<u8>> {
         let Grid { rows, row_len, rows_per_cell, .. } = self.grid;
-        self.check_index(index)?;
         let foreign = || {
             let message = format!(
-                "the reply is not from a database of {rows} rows of {row_len} bytes: use the server's own sizes"
+                "the reply is not to this query in a database of {rows} rows of {row_len} bytes: \
+                 use the query's index, and the server's own sizes"
             );
             Error::new(ErrorKind::Mismatch, message)
         };
-        let line = self.context.decode_all_bytes(&key.decrypt_reply(reply)?)?;
+        let selectors = self.selectors(index)?;
+        let mut pieces = key.decrypt_reply(reply)?;
+        pieces[0] = pieces[0].minus(&selectors)?;
+        let line = self.context.decode_all_bytes(&pieces).map_err(|_| foreign())?;
         let inner = line.strip_prefix(&self.grid.label()[..]).ok_or_else(foreign)?;
-        let cell = key.decrypt_reply(&Reply::read_from(&self.context, inner)?)?;
-        let cell = self.context.decode_all_bytes(&cell)?;
+        let inner = Reply::read_from(&self.context, inner).map_err(|_| foreign())?;
+        let cell = self.context.decode_all_bytes(&key.decrypt_reply(&inner)?)?;
         let row = cell.chunks_exact(row_len).nth(index % rows_per_cell);
         row.map(Vec::from).ok_or_else(foreign)
     }
 
-    fn check_index(&self, index: usize) -> Result<()> {
-        let rows = self.grid.rows;
+    /// The plaintext of a query.
+    fn selectors(&self, index: usize) -> Result<Plaintext> {
+        let Grid { rows, width, rows_per_cell, .. } = self.grid;
         ensure!(
             index < rows,
             InvalidArgument,
             "there is no row {index}: the index must be below {rows}"
         );
-        Ok(())
+        let cell = index / rows_per_cell;
+        Plaintext::new(self.context.params(), |words| {
+            for (at, word) in words.iter_mut().enumerate() {
+                *word = u64::from((at == cell % width) | (at == width + cell / width));
+            }
+            Ok(())
+        })
     }
 }
 

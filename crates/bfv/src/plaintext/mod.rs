@@ -7,6 +7,7 @@ mod slots;
 use std::fmt;
 use std::sync::Arc;
 
+use ringmill_ntt_core::arithmetic::Modulus;
 use ringmill_ntt_core::{Error, ErrorKind, Result, ensure};
 
 pub(crate) use bytes::spread;
@@ -17,6 +18,15 @@ use crate::sample::wipe;
 use crate::{Context, Params};
 
 /// A polynomial modulo `t`, on the host. Clones share its memory, which is wiped when dropped.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// let plain = ctx.encode_coeffs(&[1, 0, -2])?; // 1 − 2x²
+/// assert_eq!(ctx.decode_coeffs_signed(&plain)?[..4], [1, 0, -2, 0]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Plaintext {
     params: Params,
@@ -48,6 +58,17 @@ impl Plaintext {
 
     pub(crate) fn coefficients(&self) -> &[u64] {
         &self.words.0
+    }
+
+    /// `self − other`.
+    pub(crate) fn minus(&self, other: &Self) -> Result<Self> {
+        self.params.check_same(&other.params, "plaintext")?;
+        let t = Modulus::new(self.params.plain_modulus())?;
+        Self::new(&self.params, |words| {
+            let terms = self.coefficients().iter().zip(other.coefficients());
+            words.iter_mut().zip(terms).for_each(|(word, (&a, &b))| *word = t.sub(a, b));
+            Ok(())
+        })
     }
 }
 
@@ -110,11 +131,17 @@ impl Context {
     }
 
     /// As [`decode_coeffs`](Self::decode_coeffs), in `[−t/2, t/2)`.
+    ///
+    /// # Errors
+    /// If the plaintext is from other parameters.
     pub fn decode_coeffs_signed(&self, plain: &Plaintext) -> Result<Vec<i64>> {
         self.decode_coeffs(plain).map(|values| self.signed(values))
     }
 
     /// As [`decode_slots`](Self::decode_slots), in `[−t/2, t/2)`.
+    ///
+    /// # Errors
+    /// If the plain modulus has no slots, or the plaintext is from other parameters.
     pub fn decode_slots_signed(&self, plain: &Plaintext) -> Result<Vec<i64>> {
         self.decode_slots(plain).map(|values| self.signed(values))
     }

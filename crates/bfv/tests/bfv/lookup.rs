@@ -95,6 +95,26 @@ fn a_million_rows_are_planned_within_their_budgets() -> Result<()> {
 }
 
 #[test]
+fn a_reply_opened_at_any_index_gives_that_row_or_an_error() -> Result<()> {
+    for (t, rows_per_cell) in [(2, 1), (256, 10), (12289, 16)] {
+        let (rows, data) = (14 * rows_per_cell, bytes(1400 * rows_per_cell));
+        let party = Party::seeded(&tight(t, &[Step::Lookup { rows, row_len: 100 }])?, 1)?;
+        let lookup = Lookup::new(&party.ctx, rows, 100)?;
+        let query = lookup.query(&party.sk, 9 * rows_per_cell)?;
+        let reply = Database::new(&lookup, &data)?.answer(&query, &keys(&party, &lookup)?)?;
+        for (index, row) in data.chunks(100).enumerate() {
+            let opened = lookup.open(&party.sk, index, &reply);
+            if index / rows_per_cell == 9 {
+                assert!(opened? == row);
+            } else {
+                assert_refused(opened, Mismatch, "the query's index");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_client_that_is_mistaken_gets_an_error_and_no_other_row() -> Result<()> {
     let params = toy(256).then(Step::Lookup { rows: 200, row_len: 100 }).build()?;
     let (party, stranger) = (Party::seeded(&params, 1)?, Party::seeded(&params, 2)?);
@@ -110,6 +130,7 @@ fn a_client_that_is_mistaken_gets_an_error_and_no_other_row() -> Result<()> {
     assert_refused(lookup.open(&party.sk, 11, &reply), NoiseExhausted, "another secret key");
     assert_refused(database.answer(&query, &party.sk.galois_keys(&[3])?), MissingKey, "expansion");
     assert_refused(lookup.query(&party.sk, 200), InvalidArgument, "below 200");
+    assert_refused(lookup.open(&party.sk, 200, &reply), InvalidArgument, "below 200");
     assert_refused(Database::new(&lookup, &bytes(19999)), InvalidLength, "200 rows of 100");
     assert_refused(Lookup::new(&party.ctx, 0, 1), InvalidLength, "empty");
     assert_refused(Lookup::plan(1, 0, Security::Bits128), InvalidParameters, "at least 1");
