@@ -53,7 +53,8 @@ enum Level {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let params = plan(args)?;
+    let builder = builder(args);
+    let params = builder.build()?;
     let (degree, security) = (params.degree(), params.security());
     let slots = if params.has_slots() {
         format!("{degree}, in two rows")
@@ -80,11 +81,27 @@ pub fn run(args: &Args) -> Result<()> {
     rows.extend(
         params.stored_sizes().into_iter().map(|(name, len)| (name, format!("{len} bytes"))),
     );
+    if args.degree.is_none() {
+        rows.extend(advice(builder, &params).map(|advice| ("also consider", advice)));
+    }
     let lines: Vec<_> = rows.iter().map(|(name, value)| format!("{name:<25} {value}")).collect();
     output::write_lines(None, &lines)
 }
 
-fn plan(args: &Args) -> Result<Params> {
+/// Near a degree's limit keys need dozens of digits, and the next degree may suit better.
+fn advice(builder: ParamsBuilder, params: &Params) -> Option<String> {
+    let key_len = |params: &Params| {
+        let key = params.stored_sizes().into_iter().find(|&(name, _)| name == "one rotation key");
+        key.map(|(_, len)| len)
+    };
+    let larger = builder.degree(2 * params.degree()).build().ok()?;
+    let (degree, times) = (larger.degree(), key_len(params)? / key_len(&larger)?);
+    (times >= 2).then(|| {
+        format!("--degree {degree} has keys {times} times smaller, and larger ciphertexts")
+    })
+}
+
+fn builder(args: &Args) -> ParamsBuilder {
     fn set<T>(
         builder: &mut ParamsBuilder,
         value: Option<T>,
@@ -109,7 +126,7 @@ fn plan(args: &Args) -> Result<Params> {
     set(builder, args.slots, ParamsBuilder::slots);
     set(builder, args.degree, ParamsBuilder::degree);
     set(builder, args.total_modulus_bits, ParamsBuilder::total_modulus_bits);
-    Ok(builder.build()?)
+    std::mem::take(builder)
 }
 
 fn list(primes: &[u64]) -> String {

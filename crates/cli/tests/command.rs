@@ -259,6 +259,7 @@ fn params_prints_the_plan_that_the_manual_shows_or_says_why_there_is_none() {
     assert!(desk.prints("params -t 2 -d 1 --security 256").contains("none: they need a prime"));
     let sized = desk.prints("params -t 65537 --degree 8192 --plain-products 1");
     assert!(sized.contains("with nothing between the products"), "{sized}");
+    assert!(desk.prints("params -t 2 -d 12").contains("--degree 16384 has keys 10 times smaller"));
     desk.fails("params -t 65537 --depth 90", 1, "depth 90 is out of reach");
     desk.fails("params -t 1000 --depth 1 --slots 8", 1, "The nearest prime");
     desk.fails("params -t 1 --depth 1", 1, "at least 2");
