@@ -11,6 +11,17 @@ use crate::evaluate::Encrypted;
 ///
 /// It has the operations of a [`Ciphertext`], item by item. A batch of one, a plaintext or a scalar
 /// applies to every item. The items share one level and one estimate of noise: the worst.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params, SecretKey};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// # let sk = SecretKey::generate(&ctx)?;
+/// let plains = [ctx.encode_slots(&[2])?, ctx.encode_slots(&[5])?];
+/// let batch = sk.public_key()?.encrypt_batch(&plains)?.mul_scalar(3)?;
+/// assert_eq!(ctx.decode_slots(&sk.decrypt(&batch.get(1)?)?)?[0], 15);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CiphertextBatch(pub(crate) Encrypted);
 
@@ -39,6 +50,9 @@ impl CiphertextBatch {
     }
 
     /// A copy of each ciphertext.
+    ///
+    /// # Errors
+    /// Only if the device fails or is short of memory.
     pub fn to_vec(&self) -> Result<Vec<Ciphertext>> {
         (0..self.len()).map(|index| self.get(index)).collect()
     }

@@ -5,9 +5,11 @@
 //! - A [`SecretKey`] makes a [`PublicKey`], a [`RelinKey`] and [`RotationKeys`], and decrypts.
 //! - [`Ciphertext`] and [`CiphertextBatch`] hold all of evaluation.
 //! - A [`Reply`] is the smallest form of a result, and a [`Database`] answers a private [`Lookup`].
-//! - Each of these but the last has a stored form: `to_bytes` and `from_bytes`, `write_to` and `read_from`.
+//! - Parameters, keys, texts, replies and databases have `to_bytes`, `from_bytes`, `write_to` and `read_from`.
 //! - A [`Matrix`] multiplies encrypted vectors, and each [`Step`] tells the planner of one such block.
 //! - With the feature `seal`, `to_seal` and `from_seal` exchange parameters, keys and texts with Microsoft SEAL 4.
+
+#![warn(clippy::missing_errors_doc)]
 
 mod batch;
 mod ciphertext;

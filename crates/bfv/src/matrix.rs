@@ -90,6 +90,18 @@ impl Params {
 /// A clear matrix of any shape, ready to multiply encrypted vectors under any key.
 ///
 /// It holds about one prepared plaintext for each row, up to `n`, and each `n` columns.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Matrix, Params, SecretKey, Step};
+/// # let params = Params::builder().plain_modulus(65537).then(Step::Matrix { rows: 2, columns: 3 }).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// # let sk = SecretKey::generate(&ctx)?;
+/// let matrix = Matrix::new(&ctx, 2, 3, &[1, 0, 1, 0, 5, -1])?;
+/// let keys = sk.galois_keys(&params.matrix_elements(matrix.rows(), matrix.columns())?)?;
+/// let y = matrix.mul(&[sk.encrypt(&ctx.encode_slots(&[1, 2, 3])?)?], &keys)?;
+/// assert_eq!(ctx.decode_slots(&sk.decrypt(&y[0])?)?[..2], [4, 7]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Matrix {
     context: Context,
@@ -145,6 +157,16 @@ impl Matrix {
         Ok(Self { context: context.clone(), shape: [rows, columns], plan, diagonals })
     }
 
+    /// The length of a result.
+    pub fn rows(&self) -> usize {
+        self.shape[0]
+    }
+
+    /// The length of a vector.
+    pub fn columns(&self) -> usize {
+        self.shape[1]
+    }
+
     /// The matrix times a vector, with the keys of [`Params::matrix_elements`].
     ///
     /// Element `i` of the vector, and of the result, is slot `i mod n` of ciphertext `⌊i/n⌋`. Slots
@@ -164,7 +186,7 @@ impl Matrix {
             InvalidLength,
             "the vector is in {} ciphertexts, and {} columns take {}: fill each one's slots in turn",
             vector.len(),
-            self.shape[1],
+            self.columns(),
             plan.inputs
         );
         let mut sources = Vec::from_iter(vector.iter().map(|x| x.borrow().clone()));
@@ -204,6 +226,6 @@ impl Matrix {
 
 impl fmt::Debug for Matrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Matrix({} × {}, {:?})", self.shape[0], self.shape[1], self.context)
+        write!(f, "Matrix({} × {}, {:?})", self.rows(), self.columns(), self.context)
     }
 }

@@ -1,5 +1,12 @@
 //! The public methods that a ciphertext and a batch share.
 
+/// The end of each operation's documentation.
+macro_rules! errors {
+    () => {
+        "\n# Errors\nSee [what operations refuse](crate::Ciphertext#what-operations-refuse)."
+    };
+}
+
 /// A method and its in-place twin, from an operation on `Encrypted` that works in place.
 macro_rules! in_place {
     ($(
@@ -7,11 +14,13 @@ macro_rules! in_place {
         fn $name:ident / $assign:ident($($arg:ident: $type:ty),*) = |$x:ident| $body:expr;
     )*) => {$(
         $(#[$doc])*
+        #[doc = $crate::operations::errors!()]
         pub fn $name(&self, $($arg: $type),*) -> Result<Self> {
             self.0.with(|$x| $body).map(Self)
         }
 
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        #[doc = $crate::operations::errors!()]
         pub fn $assign(&mut self, $($arg: $type),*) -> Result<()> {
             let $x = &mut self.0;
             $body
@@ -26,12 +35,14 @@ macro_rules! replacing {
         fn $name:ident / $assign:ident($($arg:ident: $type:ty),*) = |$x:ident| $body:expr;
     )*) => {$(
         $(#[$doc])*
+        #[doc = $crate::operations::errors!()]
         pub fn $name(&self, $($arg: $type),*) -> Result<Self> {
             let $x = &self.0;
             $body.map(Self)
         }
 
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        #[doc = $crate::operations::errors!()]
         pub fn $assign(&mut self, $($arg: $type),*) -> Result<()> {
             *self = self.$name($($arg),*)?;
             Ok(())
@@ -79,6 +90,7 @@ macro_rules! operations {
                 }
 
                 /// Does once the transform that each product of this with a plaintext may repeat.
+                #[doc = $crate::operations::errors!()]
                 pub fn prepare_for_plaintexts(&mut self) -> Result<()> {
                     self.0.set_form(Form::Eval)
                 }
@@ -153,27 +165,32 @@ macro_rules! operations {
 
                 /// [`rotate_rows`](Self::rotate_rows) by each step, with the work that they have in
                 /// common done once.
+                #[doc = $crate::operations::errors!()]
                 pub fn rotate_rows_many(&self, steps: &[i64], keys: &RotationKeys) -> Result<Vec<Self>> {
                     Ok(self.0.rotate_rows_many(steps, keys)?.into_iter().map(Self).collect())
                 }
 
                 /// `Σ a[i] · b[i]`, with one rounding and one relinearization for all terms.
+                #[doc = $crate::operations::errors!()]
                 pub fn dot(a: &[impl Borrow<Self>], b: &[impl Borrow<Self>], key: &RelinKey) -> Result<Self> {
                     Encrypted::dot(&inner(a), &inner(b), key).map(Self)
                 }
 
                 /// The product of all `factors`, at depth `⌈log₂ factors.len()⌉`.
+                #[doc = $crate::operations::errors!()]
                 pub fn product(factors: &[impl Borrow<Self>], key: &RelinKey) -> Result<Self> {
                     Encrypted::product(&inner(factors), key).map(Self)
                 }
 
                 /// The smallest form, which can only be stored and decrypted. It is refused near
                 /// the limit of noise: plan for [`Step::Shrink`](crate::Step::Shrink).
+                #[doc = $crate::operations::errors!()]
                 pub fn shrink(&self) -> Result<Reply> {
                     self.0.shrink()
                 }
 
                 /// `Σ a[i] · plains[i]`, in one pass.
+                #[doc = $crate::operations::errors!()]
                 pub fn dot_plain(a: &[impl Borrow<Self>], plains: &[impl PlainFactor]) -> Result<Self> {
                     Encrypted::dot_plain(&inner(a), plains).map(Self)
                 }
@@ -182,4 +199,4 @@ macro_rules! operations {
     };
 }
 
-pub(crate) use {in_place, operations, replacing};
+pub(crate) use {errors, in_place, operations, replacing};

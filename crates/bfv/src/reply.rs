@@ -14,6 +14,18 @@ use crate::{CiphertextBatch, Context, Params, Plaintext, SecretKey};
 /// Ciphertexts that are good only for decryption, from [`shrink`](crate::Ciphertext::shrink).
 ///
 /// Whatever their level was, each takes about `2·log₂ t + 15` bits a coefficient. It lives on the host.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params, SecretKey};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// # let sk = SecretKey::generate(&ctx)?;
+/// let x = sk.public_key()?.encrypt(&ctx.encode_slots(&[42])?)?;
+/// let reply = x.shrink()?;
+/// assert!(reply.to_bytes()?.len() < x.to_bytes()?.len());
+/// assert_eq!(ctx.decode_slots(&sk.decrypt_reply(&reply)?[0])?[0], 42);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Reply {
     pub(crate) params: Params,
@@ -87,6 +99,9 @@ impl Reply {
 
     /// Takes the reply apart into plaintexts, so that it can go through a second computation. Their
     /// number depends only on the parameters and on [`len`](Self::len).
+    ///
+    /// # Errors
+    /// None at present.
     pub fn to_plaintexts(&self) -> Result<Vec<Plaintext>> {
         let pieces = self.to_bytes()?;
         let pieces = pieces.chunks(self.params.plaintext_bytes());

@@ -33,7 +33,11 @@ impl Sampler {
     pub fn from_system() -> Result<Self> {
         let mut seed = Zeroizing::new([0; 32]);
         getrandom::fill(&mut *seed).map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("the operating system gave no randomness: {cause}"))
+            let message = format!(
+                "the operating system gave no randomness ({cause}): let this process read it, or \
+                 give `ContextBuilder::seed` a secret random seed"
+            );
+            Error::new(ErrorKind::Io, message)
         })?;
         Ok(Self::new(&seed))
     }

@@ -4,6 +4,8 @@
 //! [`mul_integers`] use the same `residues`, with plans from `cache`. [`MlKem`] and [`MlDsa`] are two
 //! fixed rings.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod cache;
 mod crt;
 mod integers;

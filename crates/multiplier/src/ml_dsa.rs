@@ -23,16 +23,25 @@ impl MlDsa {
     pub const MODULUS: u32 = 8_380_417;
 
     /// Builds the tables, with the standard's root, 1753.
+    ///
+    /// # Errors
+    /// If memory is short.
     pub fn new() -> Result<Self> {
         Ntt32::builder(256, Self::MODULUS).root(1753).build().map(Self)
     }
 
     /// The standard's `NTT` (Algorithm 41).
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn forward(&self, poly: &mut [u32; 256]) -> Result<()> {
         self.0.forward(poly)
     }
 
     /// The standard's `NTT⁻¹` (Algorithm 42).
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn inverse(&self, poly: &mut [u32; 256]) -> Result<()> {
         self.0.inverse(poly)
     }
@@ -45,6 +54,9 @@ impl MlDsa {
     }
 
     /// The product in the ring, on coefficients.
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn mul(&self, a: &[u32; 256], b: &[u32; 256]) -> Result<[u32; 256]> {
         // The transform of `b` stays in this frame, and not in the thread's scratch.
         let (mut product, mut spectrum) = (*a, *b);

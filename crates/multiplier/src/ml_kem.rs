@@ -32,6 +32,9 @@ impl MlKem {
     pub const MODULUS: u16 = Q as u16;
 
     /// Builds the tables, with the standard's root, 17.
+    ///
+    /// # Errors
+    /// If memory is short.
     pub fn new() -> Result<Self> {
         let (ntt, mut squares) = (Ntt32::builder(128, Q).root(17).build()?, [0; 128]);
         squares[1] = 1;
@@ -40,11 +43,17 @@ impl MlKem {
     }
 
     /// The standard's `NTT` (Algorithm 9).
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn forward(&self, poly: &mut [u16; 256]) -> Result<()> {
         by_halves(poly, |half| self.ntt.forward(half))
     }
 
     /// The standard's `NTT⁻¹` (Algorithm 10).
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn inverse(&self, poly: &mut [u16; 256]) -> Result<()> {
         by_halves(poly, |half| self.ntt.inverse(half))
     }
@@ -63,6 +72,9 @@ impl MlKem {
     }
 
     /// The product in the ring, on coefficients.
+    ///
+    /// # Errors
+    /// None at present: every input is valid.
     pub fn mul(&self, a: &[u16; 256], b: &[u16; 256]) -> Result<[u16; 256]> {
         let (mut a, mut b) = (*a, *b);
         self.forward(&mut a)?;

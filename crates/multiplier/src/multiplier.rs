@@ -68,6 +68,15 @@ pub(crate) trait Engine: Send + Sync {
 }
 
 /// One factor, transformed once for many products. See [`Multiplier::prepare`].
+///
+/// ```
+/// # use ringmill_multiplier::{Multiplier, Wrap};
+/// # let device = ringmill_backend_cpu::device("cpu")?;
+/// let m = Multiplier::new(&device, 256, &3329u32.into(), Wrap::Cyclic)?;
+/// let ones = m.prepare_words(&[1; 256])?;
+/// assert_eq!(ones.mul_words(&[3000, 300, 30])?, [1; 256]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Factor {
     multiplier: Multiplier,
@@ -119,6 +128,11 @@ impl Multiplier {
         &self.0.modulus
     }
 
+    /// What becomes of high terms.
+    pub fn wrap(&self) -> Wrap {
+        self.0.shape.wrap
+    }
+
     /// The method for factors of full length.
     pub fn method(&self) -> Method {
         self.0.method
@@ -132,17 +146,26 @@ impl Multiplier {
         self.0.unpack(&self.0.product(&self.0.pack(a)?, &self.0.pack(b)?, None)?)
     }
 
-    /// [`mul`](Self::mul) on plain words, which is faster. It also fails if the modulus is above 2^64.
+    /// [`mul`](Self::mul) on plain words, which is faster.
+    ///
+    /// # Errors
+    /// If a factor has more than [`Multiplier::degree`] coefficients, or the modulus is above 2^64.
     pub fn mul_words(&self, a: &[u64], b: &[u64]) -> Result<Vec<u64>> {
         self.0.product(&self.0.narrow(a)?, &self.0.narrow(b)?, None)
     }
 
     /// Keeps a factor's transform on the device, which saves a third of each product's.
+    ///
+    /// # Errors
+    /// As [`mul`](Self::mul).
     pub fn prepare(&self, factor: &[BigUint]) -> Result<Factor> {
         self.prepared(self.0.pack(factor)?)
     }
 
     /// [`prepare`](Self::prepare) on plain words, for a modulus up to 2^64.
+    ///
+    /// # Errors
+    /// As [`mul_words`](Self::mul_words).
     pub fn prepare_words(&self, factor: &[u64]) -> Result<Factor> {
         self.prepared(self.0.narrow(factor)?.into_owned())
     }
@@ -155,6 +178,9 @@ impl Multiplier {
 
 impl Factor {
     /// This factor times `other`, as [`Multiplier::mul`] gives it.
+    ///
+    /// # Errors
+    /// As [`Multiplier::mul`].
     pub fn mul(&self, other: &[BigUint]) -> Result<Vec<BigUint>> {
         let planned = &self.multiplier.0;
         planned.unpack(&planned.product(
@@ -165,6 +191,9 @@ impl Factor {
     }
 
     /// This factor times `other`, as [`Multiplier::mul_words`] gives it.
+    ///
+    /// # Errors
+    /// As [`Multiplier::mul_words`].
     pub fn mul_words(&self, other: &[u64]) -> Result<Vec<u64>> {
         let planned = &self.multiplier.0;
         planned.product(&planned.narrow(other)?, &self.words, self.spectrum.as_ref())
@@ -266,7 +295,7 @@ impl std::fmt::Debug for Multiplier {
         f.debug_struct("Multiplier")
             .field("degree", &self.0.degree)
             .field("modulus", &self.0.modulus)
-            .field("wrap", &self.0.shape.wrap)
+            .field("wrap", &self.wrap())
             .field("method", &self.0.method)
             .field("device", &self.0.device.name())
             .finish()

@@ -18,6 +18,15 @@ use crate::sample::{Sampler, Seed};
 ///
 /// Ciphertexts and evaluation keys live on that device. Secret keys, encryption and decryption stay
 /// on the CPU, unless [`ContextBuilder::secrets_on_device`] says otherwise.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params};
+/// # let device = ringmill_backend_cpu::device("cpu")?;
+/// let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// let ctx = Context::new(&params, &device)?;
+/// assert_eq!(ctx.decode_slots(&ctx.encode_slots(&[7, -1])?)?[..3], [7, 65536, 0]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 

@@ -60,6 +60,9 @@ impl Ciphertext {
 
     /// [`expand`](Self::expand) for the coefficients at multiples of `stride`, a power of two. Those
     /// between them may hold anything, and are dropped for `log₂ stride` more key switches.
+    ///
+    /// # Errors
+    /// If a key is missing, `stride` is no power of two, or `count · stride` is not from 1 to `n`.
     pub fn expand_with_stride(
         &self,
         count: usize,

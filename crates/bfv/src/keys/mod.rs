@@ -25,7 +25,7 @@ pub(crate) struct Pairs {
     pub tag: KeyTag,
 }
 
-/// Lets anyone encrypt.
+/// Lets anyone encrypt. [`SecretKey`] has an example.
 #[derive(Clone)]
 pub struct PublicKey {
     pub(crate) context: Context,
@@ -33,7 +33,7 @@ pub struct PublicKey {
     pub(crate) pair: Pairs,
 }
 
-/// Lets an evaluator multiply ciphertexts.
+/// Lets an evaluator multiply ciphertexts. [`SecretKey`] has an example.
 #[derive(Clone)]
 pub struct RelinKey {
     pub(crate) context: Context,

@@ -15,6 +15,17 @@ use crate::{Context, Params};
 ///
 /// A step with no key of its own is composed from the fewest keys at hand, at the time and noise of
 /// one rotation each. So the key for step 1 reaches every step, but takes `n/2 − 1` turns for −1.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params, SecretKey};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// # let sk = SecretKey::generate(&ctx)?;
+/// let keys = sk.rotation_keys(&[1])?;
+/// let x = sk.encrypt(&ctx.encode_slots(&[1, 2, 3, 4])?)?.rotate_rows(2, &keys)?;
+/// assert_eq!(ctx.decode_slots(&sk.decrypt(&x)?)?[..3], [3, 4, 0]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct RotationKeys {
     pub(crate) context: Context,
@@ -29,6 +40,9 @@ type Routes = Vec<Option<(u32, u32)>>;
 
 impl SecretKey {
     /// Keys that rotate the rows left by each of these steps, or right if it is negative.
+    ///
+    /// # Errors
+    /// If the operating system gives no randomness, or the device fails.
     pub fn rotation_keys(&self, steps: &[i64]) -> Result<RotationKeys> {
         let params = self.context.params();
         let elements: Vec<_> = steps.iter().map(|&step| params.rotation_element(step)).collect();
@@ -37,6 +51,9 @@ impl SecretKey {
 
     /// Keys for the row swap and for each step that is a power of two: what a sum of all slots
     /// uses. They reach any step in fewer than `log₂ n` turns.
+    ///
+    /// # Errors
+    /// If the operating system gives no randomness, or the device fails.
     pub fn power_of_two_keys(&self) -> Result<RotationKeys> {
         self.galois_keys(&self.context.params().sum_elements())
     }

@@ -10,6 +10,17 @@ use crate::Context;
 use crate::context::Conversion;
 
 /// Decrypts, and makes every other key. Its memory is wiped when the last clone is dropped.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params, SecretKey};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// let sk = SecretKey::generate(&ctx)?;
+/// let (pk, rk) = (sk.public_key()?, sk.relin_key()?);
+/// let x = pk.encrypt(&ctx.encode_slots(&[6])?)?;
+/// assert_eq!(ctx.decode_slots(&sk.decrypt(&x.mul(&x, &rk)?)?)?[0], 36);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct SecretKey {
     pub(crate) context: Context,
@@ -41,12 +52,18 @@ impl SecretKey {
     }
 
     /// A new key to encrypt with.
+    ///
+    /// # Errors
+    /// If the operating system gives no randomness, or the device fails.
     pub fn public_key(&self) -> Result<PublicKey> {
         let pair: Pairs = self.encrypt_symmetric(None)?;
         Ok(PublicKey { context: self.context.clone(), pair })
     }
 
     /// A new key to multiply with.
+    ///
+    /// # Errors
+    /// If the operating system gives no randomness, or the device fails.
     pub fn relin_key(&self) -> Result<RelinKey> {
         let (side, s) = (self.context.secret(), self.spectrum.view());
         let mut square = side.secret_buffer(1, s.layout().limbs)?;

@@ -69,6 +69,9 @@ impl ParamsBuilder {
 
     /// Promises that `depth` products of ciphertexts in a row decrypt, except with probability
     /// 2^-40. They part the circuit into `depth + 1` levels.
+    ///
+    /// Close to a degree's limit, keys need dozens of [digits](Params::digit_count). Twice the
+    /// [`degree`](Self::degree) then has far smaller keys and faster rotations, and larger ciphertexts.
     pub fn depth(self, depth: u32) -> Self {
         Self { depth: Some(depth), ..self }
     }

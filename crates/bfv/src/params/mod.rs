@@ -8,6 +8,7 @@ mod security;
 mod step;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use ringmill_ntt_core::{Result, ensure};
@@ -24,6 +25,14 @@ use crate::noise::{Sources, Workload};
 /// The degree, moduli and digits that all parties share. Cheap to clone.
 ///
 /// Send them as bytes rather than building them twice: another version may plan other primes.
+///
+/// ```
+/// # use ringmill_bfv::{Params};
+/// let params = Params::builder().plain_modulus(65537).depth(3).build()?;
+/// assert_eq!(params.degree(), 8192);
+/// assert_eq!(Params::from_bytes(&params.to_bytes()?)?, params);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Params(Arc<Checked>);
 
@@ -181,6 +190,12 @@ impl PartialEq for Params {
 }
 
 impl Eq for Params {}
+
+impl Hash for Params {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.moduli(), self.security()).hash(state);
+    }
+}
 
 impl fmt::Display for Params {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

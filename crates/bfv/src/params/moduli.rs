@@ -18,7 +18,7 @@ pub(crate) const MAX_PRIMES: usize = 256;
 pub(super) const WIDTHS: [(u32, u64); 3] = [(46, 10), (50, 12), (MAX_BITS, 30)];
 
 /// How a key switch cuts a ciphertext. Wider digits are faster and noisier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum DigitSize {
     Primes(usize),
     Bits(u32),
@@ -49,7 +49,7 @@ impl DigitSize {
 }
 
 /// Everything that two parties must agree on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Moduli {
     pub degree: usize,
     pub plain: u64,

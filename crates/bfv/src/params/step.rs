@@ -10,7 +10,15 @@ use crate::reply::kept_bits;
 /// One step that a value goes through, for [`ParamsBuilder::then`](crate::ParamsBuilder::then).
 ///
 /// Other ciphertexts that a step takes are assumed to be no noisier than that value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// ```
+/// # use ringmill_bfv::{Params, Step};
+/// // Ten products are summed, and the reply is hidden and made small.
+/// let circuit = Params::builder().then(Step::Dot(10)).then(Step::FLOOD).then(Step::Shrink);
+/// assert!(circuit.plain_modulus(65537).build()?.has_slots());
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
     /// A sum of this many terms. A product with a scalar, or with a plaintext whose coefficients are

@@ -12,6 +12,17 @@ use crate::context::Conversion;
 use crate::noise::PlainNorm;
 
 /// A plaintext that is ready to multiply by: on the device, and transformed modulo every prime.
+///
+/// ```
+/// # use ringmill_bfv::{Context, Params, SecretKey};
+/// # let params = Params::builder().plain_modulus(65537).depth(1).build()?;
+/// # let ctx = Context::new(&params, &ringmill_backend_cpu::device("cpu")?)?;
+/// # let sk = SecretKey::generate(&ctx)?;
+/// let weights = ctx.prepare(&ctx.encode_slots(&[10, 100])?)?;
+/// let y = sk.encrypt(&ctx.encode_slots(&[2, 3])?)?.mul_plain(&weights)?;
+/// assert_eq!(ctx.decode_slots(&sk.decrypt(&y)?)?[..2], [20, 300]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct PreparedPlaintext {
     context: Context,
@@ -20,6 +31,8 @@ pub struct PreparedPlaintext {
 }
 
 /// What a ciphertext can be multiplied by: a [`Plaintext`] or a [`PreparedPlaintext`].
+///
+/// It is sealed: no other type can implement it.
 pub trait PlainFactor: sealed::Prepare {}
 
 impl PlainFactor for Plaintext {}

@@ -24,7 +24,16 @@ pub enum SealCompression {
 }
 
 /// How `to_seal_with` writes a file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+///
+/// ```
+/// # use ringmill_bfv::{Params, SealCompression, SealFormat};
+/// let layout = Params::builder().special_prime_count(1).primes_per_digit(1);
+/// let params = layout.plain_modulus(65537).depth(1).build()?;
+/// let file = params.to_seal_with(SealFormat::new().compression(SealCompression::Zlib))?;
+/// assert_eq!(Params::from_seal(&file)?, params);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct SealFormat {
     pub(super) compression: SealCompression,

@@ -59,6 +59,9 @@ macro_rules! files {
             }
 
             /// As [`to_seal`](Self::to_seal), with a choice of compression and version.
+            ///
+            /// # Errors
+            /// As [`to_seal`](Self::to_seal), or if the version is not known.
             pub fn to_seal_with(&self, format: SealFormat) -> Result<Vec<u8>> {
                 frame::close(Object::params(self), format, |out| Object::write(self, out))
             }

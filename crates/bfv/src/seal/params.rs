@@ -46,6 +46,9 @@ impl Params {
     }
 
     /// As [`from_seal`](Self::from_seal), held to this level of security.
+    ///
+    /// # Errors
+    /// As [`from_seal`](Self::from_seal).
     pub fn from_seal_with_security(bytes: &[u8], security: Security) -> Result<Self> {
         let (degree, primes, plain) = frame::open(bytes, MAX_LEN)?.read(Kind::Params, read)?;
         let builder = Self::builder().degree(degree).plain_modulus(plain).security(security);
@@ -68,6 +71,9 @@ impl Params {
     }
 
     /// As [`to_seal`](Self::to_seal), with a choice of compression and version.
+    ///
+    /// # Errors
+    /// As [`to_seal`](Self::to_seal), or if the version is not known.
     pub fn to_seal_with(&self, format: SealFormat) -> Result<Vec<u8>> {
         let (primes, degree) = (self.seal_key_primes()?, self.degree());
         if primes.len() > 1 {

@@ -20,7 +20,9 @@ pub(super) fn require(condition: bool, fault: &str) -> Result<()> {
 }
 
 pub(super) fn malformed(fault: &str) -> Error {
-    let message = format!("the bytes are malformed, for {fault}: their writer is at fault");
+    let message = format!(
+        "the bytes are malformed, for {fault}: their writer is at fault, so make them again with `to_bytes`"
+    );
     Error::new(ErrorKind::InvalidData, message)
 }
 

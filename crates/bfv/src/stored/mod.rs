@@ -47,6 +47,9 @@ macro_rules! stored_form {
     ($($Type:ident),*) => {$(
         impl $Type {
             /// The stored form: the same bytes from every device.
+            ///
+            /// # Errors
+            /// Only if the device fails or is short of memory.
             pub fn to_bytes(&self) -> Result<Vec<u8>> {
                 let mut out = Writer::new();
                 self.write(&mut out)?;
@@ -63,6 +66,9 @@ macro_rules! stored_form {
             }
 
             /// Writes the stored form.
+            ///
+            /// # Errors
+            /// If the writer or the device fails.
             pub fn write_to(&self, writer: impl Write) -> Result<()> {
                 frame::send(Self::KIND, self.to_bytes()?, writer)
             }

@@ -22,6 +22,9 @@ const LEVELS: [Security; 5] = [
 
 impl Params {
     /// The stored form.
+    ///
+    /// # Errors
+    /// None at present.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut out = Writer::new();
         out.bytes(self.arithmetic());
@@ -41,6 +44,9 @@ impl Params {
     }
 
     /// Writes the stored form.
+    ///
+    /// # Errors
+    /// If the writer fails.
     pub fn write_to(&self, writer: impl Write) -> Result<()> {
         frame::send(Kind::Params, self.to_bytes()?, writer)
     }

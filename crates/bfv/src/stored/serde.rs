@@ -37,6 +37,9 @@ macro_rules! with_context {
 
         impl Stored<$Type> {
             #[doc = concat!("As [`", stringify!($Type), "::from_bytes`].")]
+            ///
+            /// # Errors
+            /// If the bytes are damaged, hold something else, or are from other parameters.
             pub fn load(&self, context: &Context) -> Result<$Type> {
                 $Type::from_bytes(context, &self.bytes)
             }
@@ -63,6 +66,12 @@ impl<'de, T> Deserialize<'de> for Stored<T> {
 impl<'de> Deserialize<'de> for Params {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::from_bytes(&deserializer.deserialize_byte_buf(Bytes)?).map_err(de::Error::custom)
+    }
+}
+
+impl<T> Clone for Stored<T> {
+    fn clone(&self) -> Self {
+        Self { bytes: self.bytes.clone(), kind: PhantomData }
     }
 }
 

@@ -1,8 +1,9 @@
 //! What reaches a device, and that every device gives the same bits.
 
 use ringmill_bfv::{
-    Ciphertext, CiphertextBatch, Context, Params, Plaintext, PreparedPlaintext, PublicKey,
-    RelinKey, RotationKeys, SecretKey, Security,
+    Ciphertext, CiphertextBatch, Context, ContextBuilder, Database, Lookup, Matrix, Params,
+    ParamsBuilder, Plaintext, PreparedPlaintext, PublicKey, RelinKey, Reply, RotationKeys,
+    SecretKey, Security,
 };
 use ringmill_ntt_core::memory::Buffer;
 use ringmill_ntt_core::{Device, ErrorKind, Result, reference};
@@ -169,9 +170,10 @@ fn contexts_mix_if_their_parameters_and_devices_are_equal() -> Result<()> {
 
 #[test]
 fn threads_share_one_context_and_its_lazy_plans() -> Result<()> {
-    fn shareable<T: Send + Sync>() {}
+    fn shareable<T: Send + Sync + Clone + std::fmt::Debug>() {}
     shareable::<(Params, Context, Plaintext, PreparedPlaintext, Ciphertext, CiphertextBatch)>();
     shareable::<(SecretKey, PublicKey, RelinKey, RotationKeys)>();
+    shareable::<(ParamsBuilder, ContextBuilder, Reply, Lookup, Database, Matrix)>();
 
     let party = Party::new(toy(65537).depth(4))?;
     let keys = party.sk.galois_keys(&[3])?;
