@@ -139,6 +139,7 @@ fn nearest_primes_lie_on_each_side_and_within_62_bits() {
     assert_eq!(nearest_primes(12289, 8192), [40961]);
     assert_eq!(nearest_primes(65537, 8192), [40961, 114_689]);
     assert_eq!(nearest_primes(0, 4), [5]);
+    assert_eq!(nearest_primes(1 << 62, 2), [(1 << 62) - 57]);
     assert_eq!(nearest_primes(u64::MAX, 8192), ntt_primes(4096, 62, 1).unwrap());
 }
 
@@ -152,5 +153,48 @@ fn the_default_root_is_the_smallest_of_its_order() {
             let smallest = (1..q).find(|&root| squared_up(root) == q - 1);
             assert_eq!(Some(TransformSpec::new(degree, q, None, cyclic).unwrap().root()), smallest);
         }
+    }
+}
+
+/// The forward transform, by the butterflies that `twiddles` describes.
+fn butterflies(spec: &TransformSpec, words: &mut [u64]) {
+    let (q, twiddles) = (spec.modulus().value(), spec.twiddles());
+    for blocks in (0..words.len().ilog2()).map(|stage| 1 << stage) {
+        let len = words.len() / blocks;
+        for (block, w) in words.chunks_mut(len).zip(&twiddles[blocks..]) {
+            let (low, high) = block.split_at_mut(len / 2);
+            for (x, y) in low.iter_mut().zip(high) {
+                (*x, *y) = ((*x + w * *y) % q, (*x + (q - w) * *y) % q);
+            }
+        }
+    }
+}
+
+#[test]
+fn twiddles_and_four_steps_give_the_values_at_the_stated_points() {
+    const Q: u64 = 193;
+    let power = |x: u64, exponent: usize| (0..exponent).fold(1, |power, _| power * x % Q);
+    let poly: [u64; 32] = std::array::from_fn(|i| power(5, i * i));
+    for (cyclic, shift) in [(false, 1), (true, 1), (false, 5), (true, 5)] {
+        let spec = TransformSpec::with_any_root(32, Q, cyclic).unwrap().on_coset(shift).unwrap();
+        let values = std::array::from_fn(|position| {
+            let i = usize::from((position as u8).reverse_bits() >> 3);
+            let point = shift * power(spec.root(), if cyclic { i } else { 2 * i + 1 });
+            poly.iter().rev().fold(0, |sum, c| (sum * point + c) % Q)
+        });
+        let mut words = poly;
+        butterflies(&spec, &mut words);
+        assert_eq!(words, values);
+        assert!(spec.twiddles().iter().zip(spec.inverse_twiddles()).all(|(w, v)| w * v % Q == 1));
+        assert_eq!(spec.inverse_degree() * 32 % Q, 1);
+
+        let ((down, across, twists), mut words) = (spec.four_step(8), poly);
+        for i in 0..8 {
+            let mut column = [0, 1, 2, 3].map(|row| poly[8 * row + i]);
+            butterflies(&down, &mut column);
+            (0..4).for_each(|row| words[8 * row + i] = column[row] * power(twists[row], i) % Q);
+        }
+        words.chunks_mut(8).for_each(|row| butterflies(&across, row));
+        assert_eq!(words, values);
     }
 }

@@ -39,6 +39,18 @@ fn a_rings_transforms_agree_and_lie_on_no_coset() -> Result<()> {
 }
 
 #[test]
+fn a_slice_of_a_slice_counts_from_its_own_start() -> Result<()> {
+    assert_eq!(ring().slice(1..3).slice(1..2).primes(), [73]);
+    let (device, mut buffer, mut words) = (reference::device(), zeros(2, 3), [0; 6 * N]);
+    device.upload(buffer.view_mut()?.part(1, 1).limbs(1..3).limbs(0..1), &[7; N])?;
+    device.download(buffer.view(), &mut words)?;
+    assert_eq!(words, std::array::from_fn(|index| if index / N == 4 { 7 } else { 0 }));
+    device.download(buffer.view().limbs(1..3).limbs(0..1).part(1, 1), &mut words[..N])?;
+    assert_eq!(words[..N], [7; N]);
+    Ok(())
+}
+
+#[test]
 fn operands_have_the_rings_shape_and_a_count_that_divides_the_outputs() -> Result<()> {
     let (device, ring, mut out) = (reference::device(), ring(), zeros(4, 3));
     for (input, kind) in [

@@ -70,7 +70,9 @@ fn small(room: usize) -> (Device, impl Fn() -> usize) {
 #[test]
 fn work_past_the_limits_is_refused() -> Result<()> {
     let (device, _) = small(1);
-    Ring::new(&device, 4, &[17])?;
+    let elsewhere = Ring::new(&reference::device(), 4, &[17])?;
+    let moved = elsewhere.to_device(&device)?;
+    assert!(moved == Ring::new(&device, 4, &[17])? && moved != elsewhere);
     assert_eq!(Ring::new(&device, 2, &[17]).unwrap_err().kind(), ErrorKind::InvalidDegree);
     assert_eq!(Ring::new(&device, 4, &[41]).unwrap_err().kind(), ErrorKind::Unsupported);
     let transform = FieldNtt::new(&device, &Field::goldilocks(), 4);

@@ -38,6 +38,7 @@ fn writing_a_polynomial_leaves_its_clones_alone() {
 #[test]
 fn rings_built_apart_mix_just_when_they_are_equal() {
     let mut a = ring(4, &[17]).unwrap().poly(&[1, 2, 3, 4]).unwrap();
+    assert!(*a.ring() == ring(4, &[17]).unwrap());
     assert!(a.add(&ring(4, &[17]).unwrap().poly(&[0; 4]).unwrap()).is_ok());
     let others = [
         Ring::builder(4, &[41]),
@@ -50,6 +51,7 @@ fn rings_built_apart_mix_just_when_they_are_equal() {
             kind(a.mul_assign(&other.poly(&vec![1; other.degree()]).unwrap())),
             ErrorKind::Mismatch
         );
+        assert!(*a.ring() != other);
         assert_eq!(kind(other.import(&a)), ErrorKind::Mismatch);
     }
     assert_eq!(a.to_vec().unwrap(), [1, 2, 3, 4]);

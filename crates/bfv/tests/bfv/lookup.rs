@@ -139,6 +139,11 @@ fn a_client_that_is_mistaken_gets_an_error_and_no_other_row() -> Result<()> {
         InvalidParameters,
         "too many",
     );
+    let deep = Party::new(toy(256).prime_bits(&[46; 3]).digit_bits(16))?;
+    let lookup = Lookup::new(&deep.ctx, 2, 1)?;
+    let lowered = lookup.query(&deep.sk, 1)?.switch_to_level(2)?;
+    let answer = Database::new(&lookup, &[1, 2])?.answer(&lowered, &keys(&deep, &lookup)?);
+    assert_refused(answer, InvalidArgument, "lost primes");
     let narrow =
         Context::new(&Params::builder().plain_modulus(65537).degree(2048).build()?, &cpu())?;
     assert_refused(Lookup::new(&narrow, 1 << 20, 256), InvalidParameters, "Lookup::plan");

@@ -3,9 +3,9 @@
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
-use ringmill_bfv::{Ciphertext, CiphertextBatch, Params, Plaintext, Security};
+use ringmill_bfv::{Ciphertext, CiphertextBatch, Params, Plaintext, Security, Step};
 use ringmill_ntt_core::ErrorKind::*;
-use ringmill_ntt_core::Result;
+use ringmill_ntt_core::{Result, ntt_primes};
 
 use crate::party::{Party, assert_refused, toy};
 
@@ -36,6 +36,9 @@ fn bad_parameters() {
         (toy(2).primes(&[786_433]).special_primes(&[786_433]), InvalidModulus, "twice"),
         (toy(2 * T).primes(&[786_433, T]), InvalidModulus, "divides"),
         (toy(T).primes(&[786_433]), InvalidParameters, "fresh ciphertext"),
+        (toy(T).primes(&ntt_primes(1024, 61, 1).unwrap()), InvalidModulus, "two narrower ones"),
+        (toy(T).prime_bits(&[50]).special_prime_count(1), InvalidParameters, "differs from"),
+        ((0..1025).fold(toy(T), |all, _| all.then(Step::Sum(1))), InvalidParameters, "1025 steps"),
         (toy(T).prime_bits(&[61]), InvalidModulus, "61 bits"),
         (toy(T).prime_bits(&[14, 14]), InvalidModulus, "too few primes"),
         (toy(T).prime_bits(&[50]).depth(2), InvalidParameters, "cannot promise depth 2"),
@@ -137,7 +140,7 @@ fn bad_lengths() -> Result<()> {
     assert_refused(Ciphertext::dot(&none, &none, &party.rk), InvalidLength, "at least one");
     assert_refused(Ciphertext::dot_plain(&[&x], &no_plains), InvalidLength, "as many");
     assert_refused(CiphertextBatch::new(&none), InvalidLength, "at least one");
-    assert_refused(party.pk.encrypt_batch(&[]), InvalidLength, "empty");
+    assert_refused(party.pk.encrypt_batch(&[]), InvalidLength, "give it a plaintext");
     let (two, four) = (CiphertextBatch::new(&[&x; 2])?, CiphertextBatch::new(&[&x; 4])?);
     assert_refused(four.add(&two), Mismatch, "4 and 2");
     assert_refused(two.mul(&four, &party.rk), Mismatch, "2 and 4");

@@ -178,6 +178,8 @@ fn cut_flipped_padded_and_foreign_bytes_are_refused() -> Result<()> {
         );
         assert_refused(reload(&ctx, b"a text file, and a long one too"), InvalidData, "RBFV");
     }
+    let endless = edited(&golden("plaintext"), |body| body.resize(1 << 16, 0));
+    assert_refused(Plaintext::read_from(&ctx, &endless[..HEADER]), InvalidData, "header claims");
     let mistaken = Ciphertext::from_bytes(&ctx, &golden("public-key"));
     assert_refused(mistaken, InvalidData, "a public key, not a ciphertext");
     Ok(())

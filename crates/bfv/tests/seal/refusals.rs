@@ -150,6 +150,37 @@ fn every_bit_of_a_ciphertexts_fields_counts() {
 }
 
 #[test]
+fn a_wrong_field_is_named() -> Result<()> {
+    let (word, data_level) = (|word: u64| word.to_le_bytes().to_vec(), &golden("cipher")[16..48]);
+    for (name, at, field, kind, words) in [
+        ("params", 25, word(300), InvalidData, "more primes than SEAL allows"),
+        ("plain", 48, word(1025), Mismatch, "1025 coefficients"),
+        ("plain", 56, word(2f64.to_bits()), InvalidData, "its scale is not 1"),
+        ("secret", 48, word(1024), InvalidData, "its length is wrong"),
+        ("cipher", 16, vec![0; 41], InvalidData, "fill it before saving"),
+        ("relin", 16, vec![0; 40], InvalidData, "keys are empty"),
+        ("relin", 16, data_level.to_vec(), Mismatch, "keys belong to other parameters"),
+        ("relin", 48, word(2), InvalidData, "exactly one relinearization key"),
+        ("relin", 56, word(3), InvalidData, "wrong number of digits"),
+        ("galois", 48, word(1023), InvalidData, "table of keys has the wrong length"),
+    ] {
+        let (_, copy) = TYPES.into_iter().find(|&(known, _)| known == name).unwrap();
+        let mut bytes = copy(&CTX, &golden(name), PLAIN)?;
+        bytes[at..][..field.len()].copy_from_slice(&field);
+        assert_refused(copy(&CTX, &bytes, PLAIN), kind, words);
+    }
+    // Values of 1 everywhere are the constant 1. With a 2 among them, no coefficient is small.
+    let transformed = |first| {
+        let array = file(PLAIN, &[word(2048), word(first), word(1).repeat(2047)].concat());
+        let body = [data_level, &word(2048), &word(1f64.to_bits()), &array].concat();
+        Plaintext::from_seal(&CTX, &file(PLAIN, &body))
+    };
+    assert_eq!(transformed(1)?, CTX.encode_coeffs(&[1])?);
+    assert_refused(transformed(2), InvalidData, "not the transform of a plaintext");
+    Ok(())
+}
+
+#[test]
 fn a_changed_residue_is_refused_when_read_or_when_decrypted() -> Result<()> {
     let secret = SecretKey::from_seal(&CTX, &golden("secret"))?;
     let flipped = |mut bytes: Vec<u8>, at: usize| {
