@@ -1,0 +1,7 @@
+//! The whole library on the device that `auto` names.
+//!
+//! Plain `cargo test` runs these on the CPU. The scripts in `.ci` set `RINGMILL_DEVICE`.
+
+mod bfv;
+mod large;
+mod threads;
