@@ -30,7 +30,12 @@ fn check(status: nvrtcResult) -> Result<()> {
         nvrtcResult::NVRTC_ERROR_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
         _ => ErrorKind::DeviceFault,
     };
-    Err(Error::new(kind, format!("NVRTC gave error {}", status as u32)))
+    let message = format!(
+        "NVRTC gave error {}: check that it is whole, with its builtins library beside it, or try \
+         another release",
+        status as u32
+    );
+    Err(Error::new(kind, message))
 }
 
 pub(crate) fn check_present() -> Result<()> {
@@ -139,8 +144,7 @@ pub(crate) fn compile(kernel: &Kernel, target: Target) -> Result<Vec<u8>> {
         if let Err(error) = check(status) {
             let log = program.output(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog)?;
             let message = format!(
-                "kernel `{}` did not compile for {target:?}: {error}. Check that NVRTC is whole, \
-                 with its builtins library beside it, or try another release. Its log:\n{}",
+                "kernel `{}` did not compile for {target:?}. {error}. Its log:\n{}",
                 kernel.name(),
                 String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n'])
             );

@@ -17,6 +17,7 @@ pub(crate) use call;
 pub(crate) fn check(function: &str, status: CUresult) -> Result<()> {
     use CUresult as S;
     use ErrorKind::{DeviceFault, DeviceUnavailable, OutOfMemory};
+    const CHECK: &str = ": check the driver with `nvidia-smi`";
     let (kind, advice) = match status {
         S::CUDA_SUCCESS => return Ok(()),
         S::CUDA_ERROR_OUT_OF_MEMORY => {
@@ -34,9 +35,9 @@ pub(crate) fn check(function: &str, status: CUresult) -> Result<()> {
             (DeviceFault, ": NVRTC may be newer than the driver, so update the driver")
         }
         _ if matches!(function, "cuInit" | "cuDevicePrimaryCtxRetain") => {
-            (DeviceUnavailable, ": check the driver with `nvidia-smi`")
+            (DeviceUnavailable, CHECK)
         }
-        _ => (DeviceFault, ""),
+        _ => (DeviceFault, CHECK),
     };
     let mut name = std::ptr::null();
     // SAFETY: a status came from the driver, so it is loaded. It leaves null or a static C string.

@@ -68,7 +68,7 @@ impl Program {
             )
         });
         let message = format!(
-            "a kernel did not compile: {error}. Update the OpenCL driver, or use another device. \
+            "a kernel did not compile. {error}. Update the OpenCL driver, or use another device. \
              The compiler's log:\n{}",
             log.unwrap_or_else(|error| error.to_string())
         );

@@ -47,6 +47,7 @@ impl Drop for Owned {
 pub(crate) fn check(function: &str, status: cl_int) -> Result<()> {
     use ErrorKind::{DeviceFault, DeviceUnavailable, OutOfMemory};
     const SMALLER: &str = ": use a smaller batch, or drop what is no longer needed";
+    const CHECK: &str = ": check the device with `clinfo`";
     let (kind, advice) = match status {
         ffi::CL_SUCCESS => return Ok(()),
         ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE
@@ -54,8 +55,8 @@ pub(crate) fn check(function: &str, status: cl_int) -> Result<()> {
         | ffi::CL_INVALID_BUFFER_SIZE => (OutOfMemory, SMALLER),
         // From any other call this is how some drivers report a crashed kernel.
         ffi::CL_OUT_OF_RESOURCES if function == "clCreateBuffer" => (OutOfMemory, SMALLER),
-        ffi::CL_DEVICE_NOT_AVAILABLE => (DeviceUnavailable, ": check the device with `clinfo`"),
-        _ => (DeviceFault, ""),
+        ffi::CL_DEVICE_NOT_AVAILABLE => (DeviceUnavailable, CHECK),
+        _ => (DeviceFault, CHECK),
     };
     let name = ocl::core::Status::from_i32(status);
     let name = name.map_or_else(|| format!("error {status}"), |name| format!("{name:?}"));

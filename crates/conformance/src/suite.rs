@@ -67,14 +67,19 @@ impl Suite {
     pub fn run_with_progress(&self, device: &Device, mut progress: impl FnMut(&str)) -> Report {
         let offered =
             |check: &&Check| check.scope != Scope::Fields || device.backend().fields().is_some();
-        let all = || CHECKS.iter().filter(offered).map(|check| check.name.to_owned()).collect();
+        let all = || -> Vec<String> {
+            CHECKS.iter().filter(offered).map(|check| check.name.to_owned()).collect()
+        };
         let outcome = |name: &String| match CHECKS.iter().find(|check| check.name == name) {
             Some(check) => self.run_check(check, device, &mut progress),
             None => Outcome {
                 check: "unknown",
                 cases: 0,
                 max_degree: 0,
-                failure: Some(format!("no check is named `{name}`")),
+                failure: Some(format!(
+                    "no check is named `{name}`: use one of {}",
+                    all().join(", ")
+                )),
             },
         };
         Report {
@@ -125,8 +130,10 @@ impl Suite {
             }
         }
         if outcome.cases == 0 {
-            outcome.failure =
-                Some("no case lies within both the device's limits and the suite's".into());
+            outcome.failure = Some(format!(
+                "no case lies within both the device's limits and the suite's: allow a degree from {} to {}",
+                info.min_degree, info.max_degree
+            ));
         }
         outcome
     }

@@ -10,13 +10,16 @@ use crate::launch::Launch;
 use crate::plan::Plan;
 use crate::{Driver, Kernel, Limits};
 
+/// A kernel, once it has compiled.
+type Slot<C> = Mutex<Option<Arc<C>>>;
+
 pub(crate) struct Session<D: Driver> {
     pub driver: D,
     pub limits: Limits,
     /// Made on first use, and used in turn.
     pub staging: Mutex<Vec<D::Pinned>>,
     pub activity: Mutex<Activity>,
-    compiled: Mutex<HashMap<Kernel, Arc<D::Compiled>>>,
+    compiled: Mutex<HashMap<Kernel, Arc<Slot<D::Compiled>>>>,
     /// Nothing says which words a fault has touched, so after the first none is trusted.
     fault: OnceLock<Error>,
 }
@@ -68,12 +71,13 @@ impl<D: Driver> Session<D> {
             "this batch needs {} blocks in one launch, more than the device takes: split it",
             launch.blocks
         );
-        if let Some(compiled) = lock(&self.compiled).get(&launch.kernel) {
+        let slot = lock(&self.compiled).entry(launch.kernel).or_default().clone();
+        // Only threads that need this kernel wait for it. After a failure, the next one tries again.
+        let mut slot = lock(&slot);
+        if let Some(compiled) = &*slot {
             return Ok(compiled.clone());
         }
-        // Other threads go on meanwhile. If two compile the same kernel, the first result is kept.
-        let compiled = Arc::new(self.driver.compile(&launch.kernel)?);
-        Ok(lock(&self.compiled).entry(launch.kernel).or_insert(compiled).clone())
+        Ok(slot.insert(Arc::new(self.driver.compile(&launch.kernel)?)).clone())
     }
 
     /// Passes on the outcome of queueing or awaiting work, and remembers a failure.

@@ -1,6 +1,7 @@
 //! What the planner asks of a device, counted by a driver that computes nothing.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Barrier, Mutex};
+use std::time::Duration;
 
 use ringmill_bfv::{CiphertextBatch, Context, Params, ParamsBuilder, SecretKey, Security};
 use ringmill_gpu::{Argument, Driver, Gpu, Kernel, Limits};
@@ -20,6 +21,7 @@ struct Log {
     allocations: usize,
     allocated_words: usize,
     compilations: usize,
+    compile_time: Duration,
     pinned: usize,
 }
 
@@ -74,6 +76,8 @@ impl Driver for Counter {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<Kernel> {
+        let time = self.1.lock().unwrap().compile_time;
+        std::thread::sleep(time);
         self.record(*kernel, |log| log.compilations += 1)
     }
 
@@ -234,6 +238,25 @@ fn a_launch_past_the_devices_limit_is_refused_before_anything_runs() -> Result<(
     let error = device.forward(&ring, words.view_mut()?, None).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(counter.1.lock().unwrap().launched.is_empty());
+    Ok(())
+}
+
+#[test]
+fn threads_that_need_one_kernel_at_once_compile_it_once() -> Result<()> {
+    let (counter, device) = Counter::new(NVIDIA);
+    counter.1.lock().unwrap().compile_time = Duration::from_millis(100);
+    let (ring, start) = (RingPlan::new(&device, 4, &[17])?, Barrier::new(8));
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                start.wait();
+                let mut words = Buffer::new(&device, 1, 1, 4).unwrap();
+                device.forward(&ring, words.view_mut().unwrap(), None).unwrap();
+            });
+        }
+    });
+    let log = counter.1.lock().unwrap();
+    assert_eq!((log.compilations, log.launched.len()), (1, 8));
     Ok(())
 }
 
