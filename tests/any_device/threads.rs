@@ -118,22 +118,28 @@ fn calls_from_inside_the_callers_rayon_pool_end() -> Result<()> {
     watched(|| {
         let device = ringmill::device("auto")?;
         // Only the CPU backend shares a call among threads, and only a large one.
-        let n = if device.name().starts_with("cpu") { 1 << 15 } else { 1024 };
+        let (n, callers, rounds) =
+            if device.name().starts_with("cpu") { (1 << 15, 8, 15) } else { (1024, 2, 1) };
         let multiply = |task: usize| {
             let multiplier =
-                Multiplier::new(&device, n, &(1u64 << (60 + task)).into(), Wrap::Cyclic)?;
+                Multiplier::new(&device, n, &(1u64 << (50 + task)).into(), Wrap::Cyclic)?;
             let (a, ones) = (vec![task as u64; n], vec![1; n]);
             assert!(multiplier.mul_words(&a, &ones)? == vec![(task * n) as u64; n], "task {task}");
             Ok(())
         };
-        for threads in [1, 2] {
+        for (threads, rounds) in [(1, 1), (2, rounds)] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| {
-                let party = Party::new(n, 65537)?;
-                (0..4).into_par_iter().try_for_each(|task| {
-                    party.square_and_rotate(task)?;
-                    if task % 2 == 0 { party.fetch(task) } else { multiply(task) }
-                })
+            let party = pool.install(|| Party::new(n, 65537))?;
+            let call = |index: usize| match index % 3 {
+                0 => party.square_and_rotate(index % ROWS),
+                1 => party.fetch(index % ROWS),
+                _ => multiply(index % ROWS),
+            };
+            pool.install(|| (0..=callers).into_par_iter().try_for_each(call))?;
+            // Thieves take the oldest task first, so those of a `par_iter` are mostly gone by the
+            // time a thread waits. Callers outside the pool keep more coming.
+            at_once(callers, |first| {
+                (first..first + rounds).try_for_each(|index| pool.install(|| call(index)))
             })?;
         }
         Ok(())
