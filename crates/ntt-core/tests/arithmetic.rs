@@ -75,6 +75,13 @@ fn moduli_that_fill_the_word_are_exact_too() {
 }
 
 #[test]
+fn only_a_transform_that_asks_takes_a_prime_of_64_bits() {
+    let goldilocks = u64::MAX - (1 << 32) + 2;
+    assert_eq!(TransformSpec::up_to(64, 2, goldilocks, None, false).unwrap().root(), 1 << 48);
+    assert!(TransformSpec::new(2, goldilocks, None, false).is_err());
+}
+
+#[test]
 fn bit_reversal_moves_each_item_to_its_mirrored_index() {
     for log in 1..=13 {
         let mut items: Vec<u32> = (0..1 << log).collect();

@@ -73,6 +73,8 @@ fn work_past_the_limits_is_refused() -> Result<()> {
     let elsewhere = Ring::new(&reference::device(), 4, &[17])?;
     let moved = elsewhere.to_device(&device)?;
     assert!(moved == Ring::new(&device, 4, &[17])? && moved != elsewhere);
+    // The words must be copied, and this device cannot hold any.
+    assert!(moved.import(&elsewhere.poly(&[1; 4])?).is_err());
     assert_eq!(Ring::new(&device, 2, &[17]).unwrap_err().kind(), ErrorKind::InvalidDegree);
     assert_eq!(Ring::new(&device, 4, &[41]).unwrap_err().kind(), ErrorKind::Unsupported);
     let transform = FieldNtt::new(&device, &Field::goldilocks(), 4);

@@ -36,6 +36,14 @@ fn writing_a_polynomial_leaves_its_clones_alone() {
 }
 
 #[test]
+fn a_single_word_just_past_the_prime_is_reduced() {
+    for word in [16, 17, 18, 19, 1 << 63] {
+        let poly = ring(2, &[17]).unwrap().poly(&[1, word]).unwrap();
+        assert_eq!(poly.to_vec().unwrap(), [1, word % 17]);
+    }
+}
+
+#[test]
 fn rings_built_apart_mix_just_when_they_are_equal() {
     let mut a = ring(4, &[17]).unwrap().poly(&[1, 2, 3, 4]).unwrap();
     assert!(*a.ring() == ring(4, &[17]).unwrap());
@@ -59,7 +67,8 @@ fn rings_built_apart_mix_just_when_they_are_equal() {
 
 #[test]
 fn bad_rings_are_refused_with_the_fix() {
-    let cases: [(usize, &[u64], ErrorKind, &str); 9] = [
+    let cases: [(usize, &[u64], ErrorKind, &str); 10] = [
+        (2, &[u64::MAX - 58], ErrorKind::InvalidModulus, "works: 4611686018427387817"),
         (4096, &[12289], ErrorKind::InvalidModulus, "40961"),
         (4, &[33], ErrorKind::InvalidModulus, "17 and 41"),
         (4, &[u64::MAX - 58], ErrorKind::InvalidModulus, "62"),

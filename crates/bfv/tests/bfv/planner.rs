@@ -6,7 +6,7 @@ use ringmill_bfv::{Ciphertext, Params, ParamsBuilder, Security};
 use ringmill_ntt_core::{ErrorKind, Result};
 
 use crate::clear::{Clear, mul_mod, values};
-use crate::party::{Party, assert_refused};
+use crate::party::{Party, assert_refused, toy};
 
 const DEGREES: [usize; 7] = [1024, 2048, 4096, 8192, 16384, 32768, 65536];
 const TABLE: [(Security, [u32; 7]); 4] = [
@@ -97,6 +97,8 @@ fn assert_matches_seal(sizes: &[(usize, u32, u32)]) -> Result<()> {
         let builder = with(65537).degree(degree).total_modulus_bits(total);
         let params = builder.security(Security::Legacy128).build()?;
         assert!(bits(&params) <= total);
+        // SEAL has a digit for each prime.
+        assert!(params.digit_count() <= 2 * params.primes().len(), "{params}");
         for seed in 0..3 {
             let party = Party::seeded(&params, seed)?;
             let (mut a, keys) = (values(seed, degree, 65537), party.sk.rotation_keys(&[1])?);
@@ -157,6 +159,31 @@ fn the_worst_circuit_of_a_workload_decrypts() -> Result<()> {
         party.assert_holds(&x, &a);
     }
     Ok(())
+}
+
+/// A plan has slack, which would hide an option that the planner left out.
+#[test]
+fn each_part_of_a_workload_costs_the_bits_by_which_it_grows_noise() {
+    let start = || toy(257).depth(0).rotations(0).special_prime_count(0).digit_bits(2);
+    let least = |builder: ParamsBuilder| {
+        let is_short = |&bits: &u32| builder.clone().total_modulus_bits(bits).build().is_err();
+        Vec::from_iter(0..2048).partition_point(is_short)
+    };
+    let (deep, wide) = (|| start().depth(2), || start().digit_bits(20));
+    for (without, with, bits) in [
+        // Three levels of 2^10 terms.
+        (deep(), deep().additions(1023), 30),
+        // A plaintext has 2^10 coefficients of up to 2^7.
+        (start(), start().plain_products(2), 34),
+        // The noise of 2^20 key switches adds in squares.
+        (wide().rotations(1), wide().rotations(1 << 20), 10),
+    ] {
+        let cost = least(with) - least(without);
+        assert!((bits - 1..=bits + 2).contains(&cost), "{cost} bits, not {bits}");
+    }
+    // The mean square of the secret's k-th power grows as k!, so late products cost more.
+    let [ten, twenty, thirty] = [10, 20, 30].map(|depth| least(start().depth(depth)));
+    assert!(thirty - twenty > twenty - ten + 1, "{ten}, {twenty} and {thirty} bits");
 }
 
 #[test]
