@@ -121,11 +121,14 @@ fn a_key_switch_has_primes_digits_and_a_whole_key() -> Result<()> {
         assert_eq!(refusal(KeySwitchPlan::new(&ring(), special, digits)), Some(InvalidArgument));
     }
     let (plan, input) = (KeySwitchPlan::new(&ring(), 1, Digits::Primes(1))?, zeros(1, 2));
-    for (out, key, kind) in [(2, 4, None), (3, 4, Some(Mismatch)), (2, 2, Some(Mismatch))] {
+    for (out, key, words) in [(2, 4, None), (3, 4, Some("2 for each")), (2, 2, Some("needs 4"))] {
         let (device, mut out, key) = (reference::device(), zeros(out, 2), zeros(key, 3));
         let result =
             device.key_switch(&plan, out.view_mut()?, input.view(), key.view(), None, Form::Coeff);
-        assert_eq!(refusal(result), kind);
+        match words {
+            Some(words) => assert!(result.unwrap_err().to_string().contains(words), "{words}"),
+            None => result?,
+        }
     }
     Ok(())
 }

@@ -42,6 +42,22 @@ fn unknown_noise_spreads_is_stored_and_drops_no_prime() -> Result<()> {
     Ok(())
 }
 
+/// After a sum of all slots, one coefficient has nearly all the noise. Half its wrapped values look sound.
+#[test]
+fn unknown_noise_in_one_coefficient_is_refused_before_it_wraps() -> Result<()> {
+    let party = Party::new(toy(12289).prime_bits(&[50; 2]).special_prime_bits(&[50]))?;
+    let (a, factor) = (party.random(1), party.random(2));
+    let x = with_unknown_noise(&party.encrypt(&a)?)?.mul_plain(&party.encode(&factor)?)?;
+    let mut y = x.sum_slots(&party.sk.power_of_two_keys()?)?;
+    let mut b = a.constant(a.mul(&factor).words[0] as i64).scale(1024);
+    party.assert_holds(&y, &b);
+    for _ in 0..100 {
+        (y, b) = (y.add(&y)?, b.add(&b));
+        party.right_or_refused(&y, &b);
+    }
+    Ok(())
+}
+
 #[test]
 fn sixteen_components_are_added_switched_stored_and_decrypted() -> Result<()> {
     let party = Party::new(toy(17).prime_bits(&[50; 5]))?;
