@@ -74,6 +74,16 @@ fn moduli_that_fill_the_word_are_exact_too() {
     }
 }
 
+/// Barrett's remainder, below `2q`, would often not fit the word.
+#[test]
+fn double_words_are_reduced_by_a_modulus_that_fills_the_word() {
+    let q = 0xd1b5_4a32_d192_ed03;
+    let modulus = Modulus::full_word(q).unwrap();
+    for x in (0..1000).map(|power| 3u128.wrapping_pow(power)) {
+        assert_eq!(u128::from(modulus.reduce_wide(x)), x % u128::from(q));
+    }
+}
+
 #[test]
 fn only_a_transform_that_asks_takes_a_prime_of_64_bits() {
     let goldilocks = u64::MAX - (1 << 32) + 2;

@@ -98,7 +98,7 @@ fn assert_matches_seal(sizes: &[(usize, u32, u32)]) -> Result<()> {
         let params = builder.security(Security::Legacy128).build()?;
         assert!(bits(&params) <= total);
         // SEAL has a digit for each prime.
-        assert!(params.digit_count() <= 2 * params.primes().len(), "{params}");
+        assert!(params.digit_count() <= params.primes().len(), "{params}");
         for seed in 0..3 {
             let party = Party::seeded(&params, seed)?;
             let (mut a, keys) = (values(seed, degree, 65537), party.sk.rotation_keys(&[1])?);
@@ -181,9 +181,10 @@ fn each_part_of_a_workload_costs_the_bits_by_which_it_grows_noise() {
         let cost = least(with) - least(without);
         assert!((bits - 1..=bits + 2).contains(&cost), "{cost} bits, not {bits}");
     }
-    // The mean square of the secret's k-th power grows as k!, so late products cost more.
-    let [ten, twenty, thirty] = [10, 20, 30].map(|depth| least(start().depth(depth)));
-    assert!(thirty - twenty > twenty - ten + 1, "{ten}, {twenty} and {thirty} bits");
+    // The mean square of the secret's k-th power grows as k!, so a product near level 45 costs
+    // ½·log₂ 3 bits more than one near level 15.
+    let ten_from = |depth| least(start().depth(depth + 10)) - least(start().depth(depth));
+    assert!(ten_from(40) >= ten_from(10) + 7);
 }
 
 #[test]

@@ -28,6 +28,7 @@ fn bad_parameters() {
         (with(T).depth(u32::MAX), InvalidParameters, "at most"),
         (with(T).depth(3).degree(4096), InvalidParameters, "degree 4096"),
         (with(T).total_modulus_bits(2000), InvalidParameters, "1747"),
+        (with(T).degree(2048).total_modulus_bits(214), InvalidParameters, "or degree 8192"),
         (with(T).depth(1).slots(70_000), InvalidParameters, "slots"),
         (with(12289).depth(1).slots(4096), InvalidModulus, "nearest prime that is: 40961"),
         (with(T).primes(&[786_433]), InvalidParameters, "degree"),
