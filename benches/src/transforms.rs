@@ -65,6 +65,13 @@ macro_rules! races {
         product(&plan, &mut a, &mut b);
         assert!(ours == a, "the products differ");
 
+        // On the peer's root, which its transform of x begins with, the transforms are equal too.
+        b.iter_mut().enumerate().for_each(|(index, word)| *word = (index == 1).into());
+        plan.fwd(&mut b);
+        $ours::builder($n, $q as $word).root(b[0]).build()?.forward(&mut ours)?;
+        plan.fwd(&mut a);
+        assert!(ours == a, "the transforms differ");
+
         let operands = Operands::shared(words, $n, $skew);
         let race = |name, ours, peer| Race { name, runners: [ours, peer] };
         [

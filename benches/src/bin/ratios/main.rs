@@ -49,7 +49,7 @@ fn main() -> Result<()> {
 
 /// The instruction set of a CPU device, as in its name. Plain `cpu` has the first that is listed.
 fn kernels(device: &Device) -> Result<String> {
-    let listed = ringmill::devices().into_iter().map(|info| info.name);
+    let listed = ringmill::devices().into_iter().map(|device| device.name().to_owned());
     let mut names =
         [device.name().to_owned()].into_iter().chain(listed.filter(|_| device.name() == "cpu"));
     let kernels = names.find_map(|name| name.strip_prefix("cpu:").map(String::from));
