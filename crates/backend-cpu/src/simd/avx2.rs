@@ -39,11 +39,23 @@ unsafe fn repeat<W: bytemuck::Pod>(words: &[W]) -> V {
 }
 
 /// The low 128 bits of both, and the high 128 bits of both.
-macro_rules! pair_halves {
-    ($a:expr, $b:expr) => {{
-        let (a, b) = ($a, $b);
-        [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)]
-    }};
+///
+/// Given intrinsics, the compiler merges this with a shuffle beside it into permutes of single words,
+/// which take three times as long on Zen 3.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn pair_halves(a: V, b: V) -> [V; 2] {
+    let (low, high);
+    // SAFETY: the function's feature proves the instructions, and they touch registers only.
+    unsafe {
+        std::arch::asm!(
+            "vperm2i128 {low}, {a}, {b}, 0x20",
+            "vperm2i128 {high}, {a}, {b}, 0x31",
+            low = out(ymm_reg) low, high = lateout(ymm_reg) high, a = in(ymm_reg) a, b = in(ymm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    [low, high]
 }
 
 /// Applies an intrinsic on doubles to integer vectors.
@@ -65,9 +77,9 @@ unsafe impl Lanes for U64x4 {
     intrinsics! {
         fn splat(self, word: u64) -> V { _mm256_set1_epi64x(word as i64) }
         fn repeat(self, words: &[u64]) -> V { repeat(words) }
-        fn zip(self, a: V, b: V) -> [V; 2] { pair_halves!(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)) }
+        fn zip(self, a: V, b: V) -> [V; 2] { pair_halves(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)) }
         fn unzip(self, a: V, b: V) -> [V; 2] {
-            let [a, b] = pair_halves!(a, b);
+            let [a, b] = pair_halves(a, b);
             [_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)]
         }
         fn add(self, a: V, b: V) -> V { _mm256_add_epi64(a, b) }
@@ -161,9 +173,9 @@ unsafe impl Lanes for U32x8 {
     intrinsics! {
         fn splat(self, word: u64) -> V { _mm256_set1_epi32(word as i32) }
         fn repeat(self, words: &[u32]) -> V { repeat(words) }
-        fn zip(self, a: V, b: V) -> [V; 2] { pair_halves!(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)) }
+        fn zip(self, a: V, b: V) -> [V; 2] { pair_halves(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)) }
         fn unzip(self, a: V, b: V) -> [V; 2] {
-            let [a, b] = pair_halves!(a, b);
+            let [a, b] = pair_halves(a, b);
             let (a, b) = (_mm256_castsi256_ps(a), _mm256_castsi256_ps(b));
             [_mm256_castps_si256(_mm256_shuffle_ps::<0x88>(a, b)), _mm256_castps_si256(_mm256_shuffle_ps::<0xDD>(a, b))]
         }
