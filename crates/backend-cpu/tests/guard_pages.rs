@@ -84,7 +84,9 @@ fn no_kernel_reaches_past_either_end_of_its_memory() -> Result<()> {
         AT_END.store(at_end, Ordering::Relaxed);
         let probe = vec![0u64; 100];
         let (start, end) = (probe.as_ptr().cast::<u8>(), probe.as_ptr_range().end.cast());
-        assert!(is_readable(start) && !is_readable(if at_end { end } else { start.wrapping_sub(1) }));
+        assert!(
+            is_readable(start) && !is_readable(if at_end { end } else { start.wrapping_sub(1) })
+        );
 
         for device in &ringmill_backend_cpu::devices()[1..] {
             for n in (3..=16).map(|log| 1 << log) {

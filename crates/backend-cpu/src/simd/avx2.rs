@@ -68,6 +68,7 @@ unsafe impl Lanes for U64x4 {
     type Word = u64;
     type Vector = V;
     const COUNT: usize = 4;
+    const SHORT_CHAINS: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, body: impl FnOnce() -> R) -> R {
@@ -164,6 +165,7 @@ unsafe impl Lanes for U32x8 {
     type Word = u32;
     type Vector = V;
     const COUNT: usize = 8;
+    const SHORT_CHAINS: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, body: impl FnOnce() -> R) -> R {

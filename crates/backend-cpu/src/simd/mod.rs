@@ -91,6 +91,8 @@ pub unsafe trait Lanes: Copy + Send + Sync + 'static {
     type Word: Word;
     type Vector: Copy;
     const COUNT: usize;
+    /// Whether long chains of operations run faster cut in two, as they do with only 16 registers.
+    const SHORT_CHAINS: bool = false;
 
     /// Runs `body` with the instructions enabled. Everything that it calls must inline into it.
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;

@@ -1,13 +1,14 @@
 //! One transform on host memory.
 //!
-//! `stages` works on registers, `passes` on memory, and `schedule` orders the passes over `tables`.
-//! `four_step` and `tiny` serve the largest and the smallest degrees.
+//! `stages` works on registers, `passes` and `tails` on memory, and `schedule` orders them over
+//! `tables`. `four_step` and `tiny` serve the largest and the smallest degrees.
 
 mod four_step;
 mod passes;
 mod schedule;
 mod stages;
 mod tables;
+mod tails;
 mod tiny;
 
 use four_step::FourStep;

@@ -2,9 +2,8 @@
 
 use ringmill_ntt_core::arithmetic::Modulus;
 
-use super::stages::{
-    TAIL, TailTwiddles, forward_across, forward_tail, inverse_across, inverse_tail,
-};
+use super::stages::{TAIL, forward_across, inverse_across};
+use super::tails;
 use crate::arithmetic::{Butterflies, Twiddle, Vector};
 use crate::simd::{Ahead, Grid, Lanes, Word, unroll};
 
@@ -99,64 +98,15 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
     }
 
     fn forward_tails(&self, words: &mut [W], twiddles: &[W], ahead: [Ahead; 2]) {
-        self.lanes().enter(
-            #[inline(always)]
-            move || {
-                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-                let ([mut first, mut second], twiddles) = (ahead, twiddles.chunks_exact(2 * len));
-                for (tail, twiddles) in words.chunks_exact_mut(len).zip(twiddles) {
-                    first.fetch(size_of_val(tail));
-                    let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(twiddles));
-                    second.fetch(size_of_val(tail));
-                    unroll!(PAIR in TAIL / 2 => {
-                        let (x, y) = (a.reduce(v[2 * PAIR]), a.reduce(v[2 * PAIR + 1]));
-                        [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(a.export(x), a.export(y));
-                    });
-                    store_tail(l, tail, v);
-                }
-            },
-        );
+        tails::forward(*self, words, twiddles, ahead);
     }
 
     fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead) {
-        self.lanes().enter(
-            #[inline(always)]
-            move || {
-                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-                let (mut ahead, twiddles) = (ahead, twiddles.chunks_exact(2 * len));
-                for (index, (tail, w)) in words.chunks_exact_mut(len).zip(twiddles).enumerate() {
-                    ahead.fetch(size_of_val(tail));
-                    let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
-                    let mut v = reduce_input(a, load_tail(l, from));
-                    unroll!(PAIR in TAIL / 2 => {
-                        let (x, y) = (a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
-                        [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
-                    });
-                    store_tail(l, tail, inverse_tail(a, v, TailTwiddles(w), A::IMPORTED));
-                }
-            },
-        );
+        tails::inverse(*self, words, source, twiddles, ahead);
     }
 
-    fn product_tails(&self, words: &mut [W], spectrum: &[W], [forward, inverse]: [&[W]; 2]) {
-        self.lanes().enter(
-            #[inline(always)]
-            move || {
-                let (a, l, len) = (*self, self.lanes(), TAIL * A::Lanes::COUNT);
-                let tails = words.chunks_exact_mut(len).zip(spectrum.chunks_exact(len));
-                let twiddles = forward.chunks_exact(2 * len).zip(inverse.chunks_exact(2 * len));
-                for ((tail, spectrum), (forward, inverse)) in tails.zip(twiddles) {
-                    let mut v = forward_tail(a, load_tail(l, tail), TailTwiddles(forward));
-                    let other = load_tail(l, spectrum);
-                    unroll!(PAIR in TAIL / 2 => {
-                        let [x, y] = l.unzip(other[2 * PAIR], other[2 * PAIR + 1]);
-                        v[2 * PAIR] = a.pointwise(v[2 * PAIR], x);
-                        v[2 * PAIR + 1] = a.pointwise(v[2 * PAIR + 1], y);
-                    });
-                    store_tail(l, tail, inverse_tail(a, v, TailTwiddles(inverse), 1));
-                }
-            },
-        );
+    fn product_tails(&self, words: &mut [W], spectrum: &[W], twiddles: [&[W]; 2]) {
+        tails::product(*self, words, spectrum, twiddles);
     }
 
     fn twist(&self, row: &mut [W], twist: &Twist<W>, forward: bool) {
@@ -278,21 +228,9 @@ fn load_twiddles<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize
     loaded
 }
 
-#[inline(always)]
-fn load_tail<L: Lanes>(l: L, words: &[L::Word]) -> [L::Vector; TAIL] {
-    let mut v = [l.splat(0); TAIL];
-    unroll!(ROW in TAIL => { v[ROW] = l.load(&words[ROW * L::COUNT..]) });
-    v
-}
-
-#[inline(always)]
-fn store_tail<L: Lanes>(l: L, words: &mut [L::Word], v: [L::Vector; TAIL]) {
-    unroll!(ROW in TAIL => { l.store(&mut words[ROW * L::COUNT..], v[ROW]) });
-}
-
 /// The caller's words modulo `q`. The one branch is never taken for words that are below `q`.
 #[inline(always)]
-fn reduce_input<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>(
+pub fn reduce_input<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>, const R: usize>(
     a: A,
     mut v: [Vector<A>; R],
 ) -> [Vector<A>; R] {

@@ -18,7 +18,7 @@
 use crate::arithmetic::{Butterflies, Twiddle, Vector};
 use crate::simd::{Lanes, Word, unroll};
 
-type WordOf<A> = <<A as crate::arithmetic::Policy>::Lanes as Lanes>::Word;
+pub type WordOf<A> = <<A as crate::arithmetic::Policy>::Lanes as Lanes>::Word;
 
 /// Vectors in a tail, the block whose last stages run in one pass.
 pub const TAIL: usize = 8;
@@ -67,21 +67,30 @@ pub fn forward_across<A: Butterflies, const R: usize>(
     v
 }
 
-/// All the forward stages of a tail. Each pair of vectors is left one zip short of its true order.
+/// The forward stages across the vectors of a tail.
 #[inline(always)]
-pub fn forward_tail<A: Butterflies>(
+pub fn forward_tail_across<A: Butterflies>(
     a: A,
     v: [Vector<A>; TAIL],
     twiddles: TailTwiddles<'_, WordOf<A>>,
 ) -> [Vector<A>; TAIL] {
-    let l = a.lanes();
-    let mut v = forward_across(
+    forward_across(
         a,
         v,
         #[inline(always)]
-        |block| twiddles.load(l, block, 1),
+        |block| twiddles.load(a.lanes(), block, 1),
         false,
-    );
+    )
+}
+
+/// The forward stages within them. Each pair of vectors is left one zip short of its true order.
+#[inline(always)]
+pub fn forward_within<A: Butterflies>(
+    a: A,
+    mut v: [Vector<A>; TAIL],
+    twiddles: TailTwiddles<'_, WordOf<A>>,
+) -> [Vector<A>; TAIL] {
+    let l = a.lanes();
     unroll!(STAGE in A::Lanes::COUNT.ilog2() as usize => {
         let reduce = (STAGE + TAIL.ilog2() as usize).is_multiple_of(A::PERIOD);
         unroll!(PAIR in TAIL / 2 => {
@@ -104,7 +113,12 @@ fn inverse_butterfly<A: Butterflies>(
 ) -> ([Vector<A>; 2], usize) {
     let [sum, difference] = a.sum_difference(x, y, units);
     let product = a.mul(difference, w);
-    if 2 * units > limit { ([a.reduce(sum), product], 1) } else { ([sum, product], 2 * units) }
+    ([if 2 * units > limit { a.reduce(sum) } else { sum }, product], sum_units(units, limit))
+}
+
+#[inline(always)]
+const fn sum_units(units: usize, limit: usize) -> usize {
+    if 2 * units > limit { 1 } else { 2 * units }
 }
 
 /// The inverse stages across `R` vectors of `units`. They end within `RESTING` units, or as words
@@ -137,30 +151,44 @@ pub fn inverse_across<A: Butterflies, const R: usize, const LAST: bool>(
     v
 }
 
-/// All the inverse stages of a tail, from vectors of `units` in the order that [`forward_tail`] leaves.
+/// The inverse stages within the vectors of a tail, from `units` and the order that [`forward_within`]
+/// leaves.
 #[inline(always)]
-pub fn inverse_tail<A: Butterflies>(
+pub fn inverse_within<A: Butterflies>(
     a: A,
     mut v: [Vector<A>; TAIL],
     twiddles: TailTwiddles<'_, WordOf<A>>,
     units: usize,
 ) -> [Vector<A>; TAIL] {
     let l = a.lanes();
-    let mut units = [units; TAIL / 2];
+    let mut units = units;
     unroll!(STEP in A::Lanes::COUNT.ilog2() as usize => {
         let count = A::Lanes::COUNT >> STEP;
         unroll!(PAIR in TAIL / 2 => {
             let w = twiddles.load(l, (TAIL / 2 + PAIR) * count, count);
-            let ([x, y], sum_units) = inverse_butterfly(a, [v[2 * PAIR], v[2 * PAIR + 1]], w, units[PAIR], A::CAPACITY / 2);
-            // Sums and products now share vectors, under the larger bound.
-            ([v[2 * PAIR], v[2 * PAIR + 1]], units[PAIR]) = (l.unzip(x, y), sum_units);
+            let ([x, y], _) = inverse_butterfly(a, [v[2 * PAIR], v[2 * PAIR + 1]], w, units, A::CAPACITY / 2);
+            [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
         });
+        // Sums and products now share vectors, under the larger bound.
+        units = sum_units(units, A::CAPACITY / 2);
     });
+    v
+}
+
+/// The inverse stages across the vectors of a tail, after [`inverse_within`] from `units`.
+#[inline(always)]
+pub fn inverse_tail_across<A: Butterflies>(
+    a: A,
+    v: [Vector<A>; TAIL],
+    twiddles: TailTwiddles<'_, WordOf<A>>,
+    mut units: usize,
+) -> [Vector<A>; TAIL] {
+    unroll!(STEP in A::Lanes::COUNT.ilog2() as usize => { units = sum_units(units, A::CAPACITY / 2) });
     inverse_across::<A, TAIL, false>(
         a,
         v,
         #[inline(always)]
-        |block| twiddles.load(l, block, 1),
-        units[0],
+        |block| twiddles.load(a.lanes(), block, 1),
+        units,
     )
 }

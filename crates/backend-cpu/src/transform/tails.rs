@@ -1,0 +1,180 @@
+//! Loops over adjacent tails. The stages across a tail's vectors run in the same loop as those within
+//! them, or on lanes with [`SHORT_CHAINS`](Lanes::SHORT_CHAINS), in a loop of their own.
+
+use super::passes::reduce_input;
+use super::stages::{
+    TAIL, TailTwiddles, WordOf, forward_tail_across, forward_within, inverse_tail_across,
+    inverse_within,
+};
+use crate::arithmetic::{Butterflies, Vector};
+use crate::simd::{Ahead, Lanes, unroll};
+
+pub fn forward<A: Butterflies>(
+    a: A,
+    words: &mut [WordOf<A>],
+    twiddles: &[WordOf<A>],
+    ahead: [Ahead; 2],
+) {
+    forward_apart(a, words, twiddles);
+    a.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (l, [mut first, mut second]) = (a.lanes(), ahead);
+            for (tail, twiddles) in with_twiddles::<A>(words, twiddles) {
+                first.fetch(size_of_val(tail));
+                let mut v = forward_rest(a, load(l, tail), twiddles);
+                second.fetch(size_of_val(tail));
+                unroll!(PAIR in TAIL / 2 => {
+                    let (x, y) = (a.reduce(v[2 * PAIR]), a.reduce(v[2 * PAIR + 1]));
+                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.zip(a.export(x), a.export(y));
+                });
+                store(l, tail, v);
+            }
+        },
+    );
+}
+
+pub fn inverse<A: Butterflies>(
+    a: A,
+    words: &mut [WordOf<A>],
+    source: Option<&[WordOf<A>]>,
+    twiddles: &[WordOf<A>],
+    ahead: Ahead,
+) {
+    let tails = &mut *words;
+    a.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (l, len, mut ahead) = (a.lanes(), TAIL * A::Lanes::COUNT, ahead);
+            for (index, (tail, twiddles)) in with_twiddles::<A>(tails, twiddles).enumerate() {
+                ahead.fetch(size_of_val(tail));
+                let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
+                let mut v = reduce_input(a, load(l, from));
+                unroll!(PAIR in TAIL / 2 => {
+                    let (x, y) = (a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
+                    [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
+                });
+                store(l, tail, inverse_first(a, v, twiddles, A::IMPORTED));
+            }
+        },
+    );
+    inverse_apart::<A, true>(a, words, twiddles);
+}
+
+pub fn product<A: Butterflies>(
+    a: A,
+    words: &mut [WordOf<A>],
+    spectrum: &[WordOf<A>],
+    [forward, inverse]: [&[WordOf<A>]; 2],
+) {
+    forward_apart(a, words, forward);
+    let tails = &mut *words;
+    a.lanes().enter(
+        #[inline(always)]
+        move || {
+            let (l, len) = (a.lanes(), TAIL * A::Lanes::COUNT);
+            let others = spectrum.chunks_exact(len).zip(inverse.chunks_exact(2 * len));
+            for ((tail, forward), (spectrum, inverse)) in
+                with_twiddles::<A>(tails, forward).zip(others)
+            {
+                let (mut v, other) = (forward_rest(a, load(l, tail), forward), load(l, spectrum));
+                unroll!(PAIR in TAIL / 2 => {
+                    let [x, y] = l.unzip(other[2 * PAIR], other[2 * PAIR + 1]);
+                    v[2 * PAIR] = a.pointwise(v[2 * PAIR], x);
+                    v[2 * PAIR + 1] = a.pointwise(v[2 * PAIR + 1], y);
+                });
+                store(l, tail, inverse_first(a, v, inverse, 1));
+            }
+        },
+    );
+    inverse_apart::<A, false>(a, words, inverse);
+}
+
+/// The forward stages across vectors, if they have a loop of their own.
+fn forward_apart<A: Butterflies>(a: A, words: &mut [WordOf<A>], twiddles: &[WordOf<A>]) {
+    if const { A::Lanes::SHORT_CHAINS } {
+        a.lanes().enter(
+            #[inline(always)]
+            move || {
+                for (tail, twiddles) in with_twiddles::<A>(words, twiddles) {
+                    let v = forward_tail_across(a, load(a.lanes(), tail), TailTwiddles(twiddles));
+                    store(a.lanes(), tail, v);
+                }
+            },
+        );
+    }
+}
+
+/// The forward stages that [`forward_apart`] leaves.
+#[inline(always)]
+fn forward_rest<A: Butterflies>(
+    a: A,
+    mut v: [Vector<A>; TAIL],
+    twiddles: &[WordOf<A>],
+) -> [Vector<A>; TAIL] {
+    if const { !A::Lanes::SHORT_CHAINS } {
+        v = forward_tail_across(a, v, TailTwiddles(twiddles));
+    }
+    forward_within(a, v, TailTwiddles(twiddles))
+}
+
+/// The inverse stages that come before [`inverse_apart`], on vectors of `units`.
+#[inline(always)]
+fn inverse_first<A: Butterflies>(
+    a: A,
+    v: [Vector<A>; TAIL],
+    twiddles: &[WordOf<A>],
+    units: usize,
+) -> [Vector<A>; TAIL] {
+    let v = inverse_within(a, v, TailTwiddles(twiddles), units);
+    if const { A::Lanes::SHORT_CHAINS } {
+        v
+    } else {
+        inverse_tail_across(a, v, TailTwiddles(twiddles), units)
+    }
+}
+
+/// The inverse stages across vectors, if they have a loop of their own. The tails began as words
+/// just `IMPORTED`, or else as products.
+fn inverse_apart<A: Butterflies, const IMPORTED: bool>(
+    a: A,
+    words: &mut [WordOf<A>],
+    twiddles: &[WordOf<A>],
+) {
+    if const { A::Lanes::SHORT_CHAINS } {
+        a.lanes().enter(
+            #[inline(always)]
+            move || {
+                let (l, units) = (a.lanes(), if IMPORTED { A::IMPORTED } else { 1 });
+                for (tail, twiddles) in with_twiddles::<A>(words, twiddles) {
+                    let v = inverse_tail_across(a, load(l, tail), TailTwiddles(twiddles), units);
+                    store(l, tail, v);
+                }
+            },
+        );
+    }
+}
+
+type Tails<'a, W> =
+    std::iter::Zip<std::slice::ChunksExactMut<'a, W>, std::slice::ChunksExact<'a, W>>;
+
+#[inline(always)]
+fn with_twiddles<'a, A: Butterflies>(
+    words: &'a mut [WordOf<A>],
+    twiddles: &'a [WordOf<A>],
+) -> Tails<'a, WordOf<A>> {
+    let len = TAIL * A::Lanes::COUNT;
+    words.chunks_exact_mut(len).zip(twiddles.chunks_exact(2 * len))
+}
+
+#[inline(always)]
+fn load<L: Lanes>(l: L, words: &[L::Word]) -> [L::Vector; TAIL] {
+    let mut v = [l.splat(0); TAIL];
+    unroll!(ROW in TAIL => { v[ROW] = l.load(&words[ROW * L::COUNT..]) });
+    v
+}
+
+#[inline(always)]
+fn store<L: Lanes>(l: L, words: &mut [L::Word], v: [L::Vector; TAIL]) {
+    unroll!(ROW in TAIL => { l.store(&mut words[ROW * L::COUNT..], v[ROW]) });
+}
