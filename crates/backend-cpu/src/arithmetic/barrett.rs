@@ -65,7 +65,7 @@ impl<L: IntegerLanes + LongLanes> Sums for Barrett<L> {
     }
 
     #[inline(always)]
-    fn mul_add(self, [low, high]: Self::Sum, a: L::Vector, b: L::Vector) -> Self::Sum {
+    fn mul_add_operands(self, [low, high]: Self::Sum, a: L::Vector, b: L::Vector) -> Self::Sum {
         let l = self.lanes;
         let (sum, high) = (l.mul_low_add(low, a, b), l.mul_high_add(high, a, b));
         // A narrow multiplier leaves its carries in the low word's spare bits.

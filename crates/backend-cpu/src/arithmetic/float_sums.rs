@@ -48,6 +48,7 @@ impl<L: FloatLanes> FloatSums<L> {
 impl<L: FloatLanes> Sums for FloatSums<L> {
     /// `high` and `low`.
     type Sum = [L::Vector; 2];
+    const ON_DOUBLES: bool = true;
 
     #[inline(always)]
     fn capacity(self) -> usize {
@@ -60,8 +61,13 @@ impl<L: FloatLanes> Sums for FloatSums<L> {
     }
 
     #[inline(always)]
-    fn mul_add(self, [high, low]: Self::Sum, a: L::Vector, b: L::Vector) -> Self::Sum {
-        let (l, a, b) = (self.lanes(), self.float.import(a), self.float.import(b));
+    fn operand(self, words: L::Vector) -> L::Vector {
+        self.float.import(words)
+    }
+
+    #[inline(always)]
+    fn mul_add_operands(self, [high, low]: Self::Sum, a: L::Vector, b: L::Vector) -> Self::Sum {
+        let l = self.lanes();
         let next = l.float_mul_add(high, a, b);
         [next, l.float_add(low, l.float_mul_add(l.float_sub(high, next), a, b))]
     }

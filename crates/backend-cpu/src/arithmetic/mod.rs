@@ -118,15 +118,28 @@ pub trait Butterflies: Policy {
 /// Sums of products, reduced once at the end.
 pub trait Sums: Policy {
     type Sum: Copy;
+    /// Whether an [`operand`](Self::operand) is a double. Otherwise it is the word itself.
+    const ON_DOUBLES: bool = false;
 
     /// How many products a sum holds. It is at least 2.
     fn capacity(self) -> usize;
     /// A sum that starts from `words < q`.
     fn start(self, words: Vector<Self>) -> Self::Sum;
-    /// `sum + a·b`, for words with `b < q`, and `a` of the width that the policy was made for.
-    fn mul_add(self, sum: Self::Sum, a: Vector<Self>, b: Vector<Self>) -> Self::Sum;
+    /// Words in the form that [`mul_add_operands`](Self::mul_add_operands) takes.
+    #[inline(always)]
+    fn operand(self, words: Vector<Self>) -> Vector<Self> {
+        words
+    }
+    /// `sum + a·b`, with `b < q`, and `a` of the width that the policy was made for.
+    fn mul_add_operands(self, sum: Self::Sum, a: Vector<Self>, b: Vector<Self>) -> Self::Sum;
     /// The sum, in `[0, q)`.
     fn finish(self, sum: Self::Sum) -> Vector<Self>;
+
+    /// [`mul_add_operands`](Self::mul_add_operands), on words.
+    #[inline(always)]
+    fn mul_add(self, sum: Self::Sum, a: Vector<Self>, b: Vector<Self>) -> Self::Sum {
+        self.mul_add_operands(sum, self.operand(a), self.operand(b))
+    }
 
     /// `a·b mod q`, for the operands of [`mul_add`](Self::mul_add).
     #[inline(always)]

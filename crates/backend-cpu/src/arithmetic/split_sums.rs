@@ -56,7 +56,12 @@ impl<L: IntegerLanes + LongLanes> Sums for SplitSums<L> {
     }
 
     #[inline(always)]
-    fn mul_add(self, [low, middle, high]: Self::Sum, a: L::Vector, b: L::Vector) -> Self::Sum {
+    fn mul_add_operands(
+        self,
+        [low, middle, high]: Self::Sum,
+        a: L::Vector,
+        b: L::Vector,
+    ) -> Self::Sum {
         let (l, [a0, a1], [b0, b1]) = (self.lanes(), self.split(a), self.split(b));
         let cross = l.add(l.mul_halves(a0, b1), l.mul_halves(a1, b0));
         [l.add(low, l.mul_halves(a0, b0)), l.add(middle, cross), l.add(high, l.mul_halves(a1, b1))]

@@ -8,7 +8,7 @@ use ringmill_ntt_core::memory::{Buffer, View};
 
 use super::rows::{self, Limb, Rows, Storage, limbs};
 use crate::aligned::with_scratch;
-use crate::pointwise::Converter;
+use crate::pointwise::{Converter, Weights};
 use crate::threads::{self, Failure, TRANSFORM};
 use crate::transform::Extras;
 
@@ -211,7 +211,7 @@ impl<'a> Switch<'a> {
                 pointwise.on(row.len()).combine(
                     sum,
                     row,
-                    &[1],
+                    Weights::Words(&[1]),
                     Some((None, self.plan.inverse_special[limb])),
                     Default::default(),
                 );

@@ -87,7 +87,7 @@ impl Backend for Cpu {
     fn plan_ring(&self, transforms: &[TransformSpec]) -> Result<Box<Opaque>> {
         let limb = |spec: &TransformSpec| {
             let pointwise = Pointwise::new(self.isa, spec.modulus(), 0);
-            Ok(Limb { transform: Transform::new(self.isa, spec)?, pointwise })
+            Ok(Limb { transform: Transform::on_reduced_words(self.isa, spec)?, pointwise })
         };
         Ok(Box::new(transforms.iter().map(limb).collect::<Result<Vec<_>>>()?))
     }

@@ -119,11 +119,11 @@ impl<L: LongLanes> Digits for L {
                 {
                     let x = l.load(words);
                     let k = l.shift_right(
-                        l.mul_halves(l.shift_right(x, 32), l.splat(reciprocal)),
+                        l.mul_halves_by_fixed(l.shift_right(x, 32), l.splat(reciprocal)),
                         shift,
                     );
-                    let high = l.shift_left(l.mul_halves(k, l.splat(q >> 32)), 32);
-                    let rest = l.sub(l.sub(x, l.mul_halves(k, l.splat(q))), high);
+                    let high = l.shift_left(l.mul_halves_by_fixed(k, l.splat(q >> 32)), 32);
+                    let rest = l.sub(l.sub(x, l.mul_halves_by_fixed(k, l.splat(q))), high);
                     l.store(out, l.subtract_if_above(rest, l.splat(q)));
                 }
             },

@@ -6,7 +6,7 @@ use ringmill_ntt_core::{Device, Result};
 use super::digits::{DigitKernels, Digits};
 use super::{TILE, isa, tile_len};
 use crate::aligned::with_scratch;
-use crate::pointwise::Pointwise;
+use crate::pointwise::{Pointwise, Weights};
 use crate::simd::{Ahead, Grid};
 use crate::threads::{self, Failure};
 
@@ -119,7 +119,7 @@ impl Splitter {
                         None => prime.loops.on(len).combine(
                             out,
                             tile,
-                            &prime.weights,
+                            Weights::Words(&prime.weights),
                             None,
                             [Ahead::default(); 3],
                         ),

@@ -124,13 +124,15 @@ impl<L: LongLanes, const N: usize> Montgomery<L, N> {
             let limb = l.add(l.load(limb), excess);
             excess = l.shift_right(limb, BITS);
             let limb = l.and(limb, mask);
-            let lowest = l.add(sum[0], l.mul_halves(limb, y[0]));
-            let m = l.and(l.mul_halves(lowest, l.splat(self.factor)), mask);
+            let lowest = l.add(sum[0], l.mul_halves_by_fixed(limb, y[0]));
+            let m = l.and(l.mul_halves_by_fixed(lowest, l.splat(self.factor)), mask);
             for index in 1..N {
-                let terms = l.add(l.mul_halves(limb, y[index]), l.mul_halves(m, p[index]));
+                let terms = l
+                    .add(l.mul_halves_by_fixed(limb, y[index]), l.mul_halves_by_fixed(m, p[index]));
                 sum[index - 1] = l.add(sum[index], terms);
             }
-            sum[0] = l.add(sum[0], l.shift_right(l.add(lowest, l.mul_halves(m, p[0])), BITS));
+            sum[0] =
+                l.add(sum[0], l.shift_right(l.add(lowest, l.mul_halves_by_fixed(m, p[0])), BITS));
         }
         self.carry(&mut sum);
         sum

@@ -3,7 +3,7 @@
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::backend::{Conversion, Source};
 
-use super::{Operand, Pointwise};
+use super::{Operand, Pointwise, Weights};
 use crate::aligned::with_scratch;
 use crate::isa::Isa;
 use crate::simd::{Ahead, Grid};
@@ -15,12 +15,16 @@ const TILE_WORDS: usize = 3 << 10;
 pub struct Converter {
     sources: Vec<(Source, Pointwise)>,
     targets: Vec<Target>,
+    /// Weighed rows of at least this length are doubles.
+    doubles_from: usize,
 }
 
 struct Target {
     loops: Pointwise,
     /// One a source, then the overflow's.
     weights: Vec<u64>,
+    /// The same, as the bits of doubles.
+    doubles: Vec<u64>,
     addend_weight: u64,
     /// Whether the result, without an addend, is the one source's centred value, and that is smaller
     /// in size than the target.
@@ -45,19 +49,21 @@ impl Converter {
                 weights == [1, q.neg(q.reduce(first))] && first / 2 + (first >> 29) + 1 < q.value();
             Target {
                 loops: Pointwise::new(isa, q, bits),
+                doubles: weights.iter().map(|&weight| (weight as f64).to_bits()).collect(),
                 weights,
                 addend_weight: target.addend_weight,
                 is_lift,
             }
         });
-        Self {
-            sources: conversion
-                .sources
-                .iter()
-                .map(|source| (*source, Pointwise::new(isa, &source.modulus, 0)))
-                .collect(),
-            targets: targets.collect(),
-        }
+        let targets: Vec<_> = targets.collect();
+        let sources: Vec<_> = (conversion.sources.iter())
+            .map(|source| (*source, Pointwise::new(isa, &source.modulus, 0)))
+            .collect();
+        let loops = sources.iter().map(|(_, loops)| loops).chain(targets.iter().map(|t| &t.loops));
+        let from = loops.map(Pointwise::doubles_from).fold(0, usize::max);
+        // One source is centred from its words, and one target shares nothing.
+        let doubles_from = if sources.len() > 1 && targets.len() > 1 { from } else { usize::MAX };
+        Self { sources, targets, doubles_from }
     }
 
     /// The rough cost of a column, where a pointwise product costs 1.
@@ -71,7 +77,7 @@ impl Converter {
     }
 
     /// Fills `out` with adjacent rows of `len`: each source's `y`, the overflow, and if there is one
-    /// source, its centred value.
+    /// source, its centred value. They are words if there is one source or one target.
     pub fn weigh<'a>(&self, out: &mut [u64], len: usize, input: impl Fn(usize) -> Operand<'a>) {
         let (rows, rest) = out.split_at_mut(self.sources.len() * len);
         let (fractions, signed) = rest.split_at_mut(len);
@@ -83,7 +89,7 @@ impl Converter {
                 fractions,
                 input(index),
                 source,
-                [index == 0, index + 1 == self.sources.len()],
+                [index == 0, index + 1 == self.sources.len(), len >= self.doubles_from],
             );
         }
         if let [(_, loops)] = &self.sources[..] {
@@ -105,7 +111,9 @@ impl Converter {
         addend: Option<Operand<'_>>,
         ahead: [Ahead; 3],
     ) {
-        let Target { loops, weights, addend_weight, .. } = &self.targets[target];
+        let Target { loops, weights, doubles, addend_weight, .. } = &self.targets[target];
+        let on_doubles = out.len() >= self.doubles_from;
+        let weights = if on_doubles { Weights::Doubles(doubles) } else { Weights::Words(weights) };
         match self.signed(target, weighed, out.len()) {
             Some(signed) if addend.is_none() => loops.on(out.len()).lift(out, signed),
             _ => loops.on(out.len()).combine(

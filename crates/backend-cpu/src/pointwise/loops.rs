@@ -8,11 +8,21 @@ use crate::simd::{Ahead, Lanes, LongLanes, unroll};
 /// An input row, or `None` for the output itself.
 pub type Operand<'a> = Option<&'a [u64]>;
 
+/// The weights of some rows, in the same form as those rows.
+#[derive(Clone, Copy)]
+pub enum Weights<'a> {
+    Words(&'a [u64]),
+    /// The bits of doubles, which spares each target of a conversion from converting the same rows.
+    Doubles(&'a [u64]),
+}
+
 /// An arithmetic with its loops compiled for it. Rows are as long as the output, which is a multiple
 /// of [`step`](Self::step), and hold words below `q` unless the policy was made for wider ones.
 pub trait Loops: Send + Sync {
     /// Words in one turn of a loop.
     fn step(&self) -> usize;
+    /// Whether it multiplies doubles, and so can write and read [`Weights::Doubles`].
+    fn on_doubles(&self) -> bool;
 
     /// `out = a + b`.
     fn add(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]);
@@ -28,14 +38,14 @@ pub trait Loops: Send + Sync {
     fn tensor(&self, rows: [&mut [u64]; 3], b1: &[u64]);
 
     /// One source of a conversion: `y = x · factor`, and `fractions += fraction(y)`. The `first` starts
-    /// them at a half; the `last` leaves their whole part.
+    /// them at a half; the `last` leaves their whole part. With `doubles`, that and `y` are doubles.
     fn weigh(
         &self,
         y: &mut [u64],
         fractions: &mut [u64],
         x: Operand<'_>,
         source: &Source,
-        first_last: [bool; 2],
+        first_last_doubles: [bool; 3],
     );
     /// One target of a conversion: `out = Σ weight · row`, over adjacent `rows` and the addend.
     /// It fetches as many words of each `ahead`.
@@ -43,7 +53,7 @@ pub trait Loops: Send + Sync {
         &self,
         out: &mut [u64],
         rows: &[u64],
-        weights: &[u64],
+        weights: Weights<'_>,
         addend: Option<(Operand<'_>, u64)>,
         ahead: [Ahead; 3],
     );
@@ -80,12 +90,18 @@ impl<A: Sums<Lanes: LongLanes>> Accumulator<A> {
     }
 
     #[inline(always)]
-    fn mul_add(&mut self, a: A, x: [Vector<A>; WIDTH], y: [Vector<A>; WIDTH]) {
+    fn mul_add(&mut self, a: A, mut x: [Vector<A>; WIDTH], mut y: [Vector<A>; WIDTH]) {
+        unroll!(K in width::<A::Lanes>() => { (x[K], y[K]) = (a.operand(x[K]), a.operand(y[K])) });
+        self.mul_add_operands(a, x, y);
+    }
+
+    #[inline(always)]
+    fn mul_add_operands(&mut self, a: A, x: [Vector<A>; WIDTH], y: [Vector<A>; WIDTH]) {
         if self.room == 0 {
             *self = Self::new(a, self.finish(a));
         }
         self.room -= 1;
-        unroll!(K in width::<A::Lanes>() => { self.sums[K] = a.mul_add(self.sums[K], x[K], y[K]) });
+        unroll!(K in width::<A::Lanes>() => { self.sums[K] = a.mul_add_operands(self.sums[K], x[K], y[K]) });
     }
 
     #[inline(always)]
@@ -140,6 +156,10 @@ fn steps<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
 impl<A: Sums<Lanes: LongLanes>> Loops for A {
     fn step(&self) -> usize {
         width::<A::Lanes>() * A::Lanes::COUNT
+    }
+
+    fn on_doubles(&self) -> bool {
+        A::ON_DOUBLES
     }
 
     fn add(&self, out: &mut [u64], a: Operand<'_>, b: &[u64]) {
@@ -239,7 +259,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
         fractions: &mut [u64],
         x: Operand<'_>,
         source: &Source,
-        [first, last]: [bool; 2],
+        [first, last, doubles]: [bool; 3],
     ) {
         self.lanes().enter(
             #[inline(always)]
@@ -256,9 +276,11 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                     let value = if scaled { a.product(x, factor) } else { x };
                     let top = l.shift_right(l.shift_left(value, spare), 32);
                     let before = if first { l.splat(1 << 31) } else { l.load(fractions) };
-                    let sum = l.add(before, l.shift_right(l.mul_halves(top, reciprocal), 31));
-                    l.store(y, value);
-                    l.store(fractions, l.shift_right(sum, whole));
+                    let sum =
+                        l.add(before, l.shift_right(l.mul_halves_by_fixed(top, reciprocal), 31));
+                    let (sum, doubles) = (l.shift_right(sum, whole), A::ON_DOUBLES && doubles);
+                    l.store(y, if doubles { a.operand(value) } else { value });
+                    l.store(fractions, if doubles && last { a.operand(sum) } else { sum });
                 }
             },
         );
@@ -268,7 +290,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
         &self,
         out: &mut [u64],
         rows: &[u64],
-        weights: &[u64],
+        weights: Weights<'_>,
         addend: Option<(Operand<'_>, u64)>,
         ahead: [Ahead; 3],
     ) {
@@ -280,12 +302,20 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                 for at in steps::<A::Lanes>(len) {
                     unroll!(ROW in 3 => { ahead[ROW].fetch(self.step() * size_of::<u64>()) });
                     let mut sum = Accumulator::new(a, [l.splat(0); WIDTH]);
-                    for (index, &weight) in weights.iter().enumerate() {
-                        sum.mul_add(
-                            a,
-                            load_step(l, rows, index * len + at),
-                            [l.splat(weight); WIDTH],
-                        );
+                    match weights {
+                        Weights::Words(weights) => {
+                            for (index, &weight) in weights.iter().enumerate() {
+                                let row = load_step(l, rows, index * len + at);
+                                sum.mul_add(a, row, [l.splat(weight); WIDTH]);
+                            }
+                        }
+                        Weights::Doubles(weights) if A::ON_DOUBLES => {
+                            for (index, &weight) in weights.iter().enumerate() {
+                                let row = load_step(l, rows, index * len + at);
+                                sum.mul_add_operands(a, row, [l.splat(weight); WIDTH]);
+                            }
+                        }
+                        Weights::Doubles(_) => unreachable!("doubles go only to loops on doubles"),
                     }
                     if let Some((z, weight)) = addend {
                         sum.mul_add(
@@ -308,8 +338,8 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
             #[inline(always)]
             |a, y, overflow| {
                 let (l, q) = (a.lanes(), a.modulus());
-                let high = l.shift_left(l.mul_halves(overflow, l.splat(q >> 32)), 32);
-                l.sub(y, l.add(high, l.mul_halves(overflow, l.splat(q))))
+                let high = l.shift_left(l.mul_halves_by_fixed(overflow, l.splat(q >> 32)), 32);
+                l.sub(y, l.add(high, l.mul_halves_by_fixed(overflow, l.splat(q))))
             },
         );
     }

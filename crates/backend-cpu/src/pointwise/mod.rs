@@ -4,7 +4,7 @@ mod conversion;
 mod loops;
 
 pub use conversion::Converter;
-pub use loops::{Loops, Operand, compile};
+pub use loops::{Loops, Operand, Weights, compile};
 use ringmill_ntt_core::arithmetic::Modulus;
 
 use crate::isa::Isa;
@@ -19,6 +19,11 @@ impl Pointwise {
             let loops = isa.and_narrower().find_map(|isa| isa.loops(q, operand_bits.max(q.bits())));
             loops.expect("scalar loops take every modulus")
         }))
+    }
+
+    /// The length from which rows get loops [on doubles](Loops::on_doubles), or `usize::MAX`.
+    pub fn doubles_from(&self) -> usize {
+        if self.0[0].on_doubles() { self.0[0].step() } else { usize::MAX }
     }
 
     /// The loops for rows of `len` words, a power of two.

@@ -58,6 +58,24 @@ fn pair_halves(a: V, b: V) -> [V; 2] {
     [low, high]
 }
 
+/// The products of the low 32 bits of each word.
+///
+/// The intrinsic is a mask and a full product to the compiler. Once it has hoisted the mask of a fixed
+/// operand out of a loop, it forgets the operand's width and multiplies the high half too.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn mul_halves(a: V, b: V) -> V {
+    let product;
+    // SAFETY: the function's feature proves the instruction, and it touches registers only.
+    unsafe {
+        std::arch::asm!(
+            "vpmuludq {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    product
+}
+
 /// Applies an intrinsic on doubles to integer vectors.
 macro_rules! on_doubles {
     ($intrinsic:ident($($x:ident),*)) => { _mm256_castpd_si256($intrinsic($(_mm256_castsi256_pd($x)),*)) };
@@ -132,6 +150,7 @@ impl LongLanes for U64x4 {
         fn shift_right(self, x: V, count: u32) -> V { _mm256_srlv_epi64(x, self.splat(count.into())) }
         fn and(self, a: V, b: V) -> V { _mm256_and_si256(a, b) }
         fn mul_halves(self, a: V, b: V) -> V { _mm256_mul_epu32(a, b) }
+        fn mul_halves_by_fixed(self, a: V, b: V) -> V { mul_halves(a, b) }
     }
 }
 

@@ -191,6 +191,12 @@ pub trait LongLanes: Lanes<Word = u64> {
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The product of the low 32 bits of each.
     fn mul_halves(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// The same, for loops with so many fixed factors that the compiler loses track of their width.
+    #[inline(always)]
+    fn mul_halves_by_fixed(self, a: Self::Vector, fixed: Self::Vector) -> Self::Vector {
+        self.mul_halves(a, fixed)
+    }
 }
 
 /// Lanes of 64 bits with a signed comparison, the only kind that AVX2 has.

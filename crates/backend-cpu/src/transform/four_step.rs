@@ -7,7 +7,7 @@ use ringmill_ntt_core::Result;
 use ringmill_ntt_core::arithmetic::{Modulus, TransformSpec};
 
 use super::Extras;
-use super::passes::{Pass, Passes, SPAN, Twist};
+use super::passes::{Input, Pass, Passes, SPAN, Twist};
 use super::schedule::{Job, Scheduled, radices, run_pass};
 use super::tables::last_twiddles;
 use crate::simd::{Ahead, Grid, Word};
@@ -36,7 +36,7 @@ struct Direction<W> {
 }
 
 impl<W: Word> FourStep<W> {
-    pub fn new(passes: Box<dyn Passes<W>>, spec: &TransformSpec) -> Result<Self> {
+    pub fn new(passes: Box<dyn Passes<W>>, spec: &TransformSpec, input: Input) -> Result<Self> {
         let (q, (column, row, twists)) = (*spec.modulus(), spec.four_step(ROW));
         let radices = radices(column.degree().ilog2() as usize);
         let prepare = |twiddles: &[u64]| twiddles.iter().map(|&w| passes.prepare(w)).collect();
@@ -45,7 +45,7 @@ impl<W: Word> FourStep<W> {
         let inverse =
             Direction { twiddles: prepare(&inverse_twiddles), twists: inverted(&q, &twists) };
         let forward = Direction { twiddles: prepare(&column.twiddles()), twists };
-        Ok(Self { q, row: Scheduled::new(passes, &row)?, radices, forward, inverse, last })
+        Ok(Self { q, row: Scheduled::new(passes, &row, input)?, radices, forward, inverse, last })
     }
 
     pub fn run(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
@@ -69,9 +69,8 @@ impl<W: Word> FourStep<W> {
         if !matches!(job, Job::Inverse) {
             let (grid, twiddles) =
                 (Grid::dense(words, source.take(), part), &self.forward.twiddles);
-            let signed = matches!(job, Job::Forward(extras) if extras.signed);
             run_pass(Pass { grid, radix, block, twiddles, ahead }, shared, &|pass| {
-                passes.forward(pass, signed)
+                passes.forward(pass, self.row.input_of(job))
             });
         }
         threads::for_each_chunk(words, part, shared, &|index, words| {

@@ -12,7 +12,7 @@ mod tails;
 mod tiny;
 
 use four_step::FourStep;
-pub use passes::{Passes, compile};
+pub use passes::{Input, Passes, compile};
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::arithmetic::TransformSpec;
 use schedule::{Job, Scheduled};
@@ -35,8 +35,8 @@ pub struct Extras<'a, W> {
     pub fetch: [&'a [W]; 2],
 }
 
-/// A planned transform. Each method writes `n` words below `q`. It reads any `n` words, from
-/// `source` if that is given, and otherwise from where it writes.
+/// A planned transform. Each method writes `n` words below `q`. It reads the `n` words that it was
+/// planned for, from `source` if that is given, and otherwise from where it writes.
 pub enum Transform<W> {
     Scheduled(Scheduled<W>),
     FourStep(Box<FourStep<W>>),
@@ -44,19 +44,28 @@ pub enum Transform<W> {
 }
 
 impl<W: Kernels> Transform<W> {
-    /// On the widest lanes, up to those of `isa`, that the degree can fill.
+    /// For any words, on the widest lanes, up to those of `isa`, that the degree can fill.
     pub fn new(isa: Isa, spec: &TransformSpec) -> Result<Self> {
         Self::tabulated_up_to(MAX_TABULATED, isa, spec)
     }
 
-    /// The same, in four steps above the degree `limit ≥ 2^14`.
+    /// The same, for words that are below `q`. It spares them the check.
+    pub fn on_reduced_words(isa: Isa, spec: &TransformSpec) -> Result<Self> {
+        Self::plan(MAX_TABULATED, isa, spec, Input::Reduced)
+    }
+
+    /// As [`new`](Self::new), in four steps above the degree `limit ≥ 2^14`.
     pub fn tabulated_up_to(limit: usize, isa: Isa, spec: &TransformSpec) -> Result<Self> {
+        Self::plan(limit, isa, spec, Input::Any)
+    }
+
+    fn plan(limit: usize, isa: Isa, spec: &TransformSpec, input: Input) -> Result<Self> {
         let passes = isa.and_narrower().filter_map(|isa| W::passes(isa, spec.modulus()));
         match passes.into_iter().find(|passes| 2 * passes.tail_len() <= spec.degree()) {
             Some(passes) if spec.degree() > limit => {
-                Ok(Self::FourStep(Box::new(FourStep::new(passes, spec)?)))
+                Ok(Self::FourStep(Box::new(FourStep::new(passes, spec, input)?)))
             }
-            Some(passes) => Scheduled::new(passes, spec).map(Self::Scheduled),
+            Some(passes) => Scheduled::new(passes, spec, input).map(Self::Scheduled),
             None => Ok(Self::Tiny(Tiny::new(spec))),
         }
     }

@@ -21,6 +21,16 @@ pub struct Pass<'a, W> {
     pub ahead: Ahead,
 }
 
+/// What the words that enter a transform may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    Any,
+    /// Below `q`.
+    Reduced,
+    /// Smaller in size than `q`. Only for `u64`, and forward.
+    Signed,
+}
+
 /// An arithmetic with its passes compiled for it.
 pub trait Passes<W>: Send + Sync {
     /// Words in a tail.
@@ -30,15 +40,21 @@ pub trait Passes<W>: Send + Sync {
     /// See [`Butterflies::pointwise_shift`].
     fn pointwise_shift(&self) -> u32;
 
-    /// If `signed`, the words that enter are signed, and smaller in size than `q`.
-    fn forward(&self, pass: Pass<'_, W>, signed: bool);
+    /// `input` matters only to a pass over the whole.
+    fn forward(&self, pass: Pass<'_, W>, input: Input);
     /// On the whole, twiddle 0 is the final factor and twiddle 1 includes it.
     fn inverse(&self, pass: Pass<'_, W>);
 
     /// The last forward stages of adjacent tails, leaving words. It fetches as many of each `ahead`.
     fn forward_tails(&self, words: &mut [W], twiddles: &[W], ahead: [Ahead; 2]);
     /// The first inverse stages, from the words of `source` or in place. It fetches as many of `ahead`.
-    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead);
+    fn inverse_tails(
+        &self,
+        words: &mut [W],
+        source: (Option<&[W]>, Input),
+        twiddles: &[W],
+        ahead: Ahead,
+    );
     /// The last forward stages, a product with `spectrum`, and the first inverse stages.
     fn product_tails(&self, words: &mut [W], spectrum: &[W], twiddles: [&[W]; 2]);
 
@@ -77,13 +93,13 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
         Butterflies::pointwise_shift(*self)
     }
 
-    fn forward(&self, pass: Pass<'_, W>, signed: bool) {
+    fn forward(&self, pass: Pass<'_, W>, input: Input) {
         match (pass.radix, pass.block == 1) {
-            (2, _) => forward_pass::<W, A, 2, true>(*self, pass, signed),
-            (4, true) => forward_pass::<W, A, 4, true>(*self, pass, signed),
-            (4, false) => forward_pass::<W, A, 4, false>(*self, pass, signed),
-            (_, true) => forward_pass::<W, A, 8, true>(*self, pass, signed),
-            (_, false) => forward_pass::<W, A, 8, false>(*self, pass, signed),
+            (2, _) => forward_pass::<W, A, 2, true>(*self, pass, input),
+            (4, true) => forward_pass::<W, A, 4, true>(*self, pass, input),
+            (4, false) => forward_pass::<W, A, 4, false>(*self, pass, input),
+            (_, true) => forward_pass::<W, A, 8, true>(*self, pass, input),
+            (_, false) => forward_pass::<W, A, 8, false>(*self, pass, input),
         }
     }
 
@@ -101,7 +117,13 @@ impl<W: Word, A: Butterflies<Lanes: Lanes<Word = W>>> Passes<W> for A {
         tails::forward(*self, words, twiddles, ahead);
     }
 
-    fn inverse_tails(&self, words: &mut [W], source: Option<&[W]>, twiddles: &[W], ahead: Ahead) {
+    fn inverse_tails(
+        &self,
+        words: &mut [W],
+        source: (Option<&[W]>, Input),
+        twiddles: &[W],
+        ahead: Ahead,
+    ) {
         tails::inverse(*self, words, source, twiddles, ahead);
     }
 
@@ -136,7 +158,7 @@ fn forward_pass<
 >(
     a: A,
     pass: Pass<'_, W>,
-    signed: bool,
+    input: Input,
 ) {
     a.lanes().enter(
         #[inline(always)]
@@ -151,10 +173,10 @@ fn forward_pass<
                     #[inline(always)]
                     |mut v| {
                         if WHOLE {
-                            if signed {
-                                unroll!(ROW in R => { v[ROW] = a.lift(v[ROW]) });
-                            } else {
-                                v = reduce_input(a, v);
+                            match input {
+                                Input::Any => v = reduce_input(a, v),
+                                Input::Reduced => {}
+                                Input::Signed => unroll!(ROW in R => { v[ROW] = a.lift(v[ROW]) }),
                             }
                             unroll!(ROW in R => { v[ROW] = a.import_forward(v[ROW]) });
                         } else {

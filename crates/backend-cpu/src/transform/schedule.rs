@@ -4,7 +4,7 @@ use ringmill_ntt_core::Result;
 use ringmill_ntt_core::arithmetic::TransformSpec;
 
 use super::Extras;
-use super::passes::{Pass, Passes};
+use super::passes::{Input, Pass, Passes};
 use super::tables::{Table, last_twiddles};
 use crate::simd::{Ahead, Grid, Word};
 use crate::threads;
@@ -20,6 +20,8 @@ const SHARED_WORDS: usize = 1 << 15;
 /// A transform of at least two tails.
 pub struct Scheduled<W> {
     pub passes: Box<dyn Passes<W>>,
+    /// What the words of a job are, unless it says that they are signed.
+    pub input: Input,
     /// The radix of each pass above the tails, from the whole down.
     radices: Vec<usize>,
     forward: Table<W>,
@@ -48,14 +50,14 @@ struct Block<'a, W> {
 }
 
 impl<W: Word> Scheduled<W> {
-    pub fn new(passes: Box<dyn Passes<W>>, spec: &TransformSpec) -> Result<Self> {
+    pub fn new(passes: Box<dyn Passes<W>>, spec: &TransformSpec, input: Input) -> Result<Self> {
         let radices = radices((spec.degree() / passes.tail_len()).ilog2() as usize);
         let forward = Table::new(&*passes, &spec.twiddles())?;
         let twiddles = spec.inverse_twiddles();
         let inverse = Table::new(&*passes, &twiddles)?;
         let last = [0, passes.pointwise_shift()]
             .map(|shift| last_twiddles(&*passes, spec, &twiddles[..radices[0]], shift));
-        Ok(Self { passes, radices, forward, inverse, last })
+        Ok(Self { passes, input, radices, forward, inverse, last })
     }
 
     pub fn run(&self, job: Job<'_, W>, words: &mut [W], source: Option<&[W]>) {
@@ -64,6 +66,14 @@ impl<W: Word> Scheduled<W> {
         threads::scope(len * transforms * threads::TRANSFORM, len >= SHARED_WORDS, |shared| {
             self.descend(job, whole, &self.radices, shared);
         });
+    }
+
+    pub fn input_of(&self, job: Job<'_, W>) -> Input {
+        if matches!(job, Job::Forward(extras) if extras.signed) {
+            Input::Signed
+        } else {
+            self.input
+        }
     }
 
     fn descend(&self, job: Job<'_, W>, block: Block<'_, W>, radices: &[usize], shared: bool) {
@@ -92,8 +102,7 @@ impl<W: Word> Scheduled<W> {
                     twiddles: &self.forward.head,
                     ahead,
                 };
-                let signed = matches!(job, Job::Forward(extras) if extras.signed);
-                run_pass(pass, shared, &|pass| self.passes.forward(pass, signed));
+                run_pass(pass, shared, &|pass| self.passes.forward(pass, self.input_of(job)));
             }
             count *= radix;
         }
@@ -142,7 +151,7 @@ impl<W: Word> Scheduled<W> {
                     extras.fetch.map(|row| Ahead::new(row.get(start..).unwrap_or_default()));
                 self.passes.forward_tails(words, forward, ahead);
             }
-            Job::Inverse => self.passes.inverse_tails(words, source, inverse, next),
+            Job::Inverse => self.passes.inverse_tails(words, (source, self.input), inverse, next),
             Job::Product(spectrum) => {
                 self.passes.product_tails(words, &spectrum[start..][..len], [forward, inverse])
             }

@@ -1,7 +1,7 @@
 //! Loops over adjacent tails. The stages across a tail's vectors run in the same loop as those within
 //! them, or on lanes with [`SHORT_CHAINS`](Lanes::SHORT_CHAINS), in a loop of their own.
 
-use super::passes::reduce_input;
+use super::passes::{Input, reduce_input};
 use super::stages::{
     TAIL, TailTwiddles, WordOf, forward_tail_across, forward_within, inverse_tail_across,
     inverse_within,
@@ -37,7 +37,7 @@ pub fn forward<A: Butterflies>(
 pub fn inverse<A: Butterflies>(
     a: A,
     words: &mut [WordOf<A>],
-    source: Option<&[WordOf<A>]>,
+    (source, input): (Option<&[WordOf<A>]>, Input),
     twiddles: &[WordOf<A>],
     ahead: Ahead,
 ) {
@@ -49,7 +49,10 @@ pub fn inverse<A: Butterflies>(
             for (index, (tail, twiddles)) in with_twiddles::<A>(tails, twiddles).enumerate() {
                 ahead.fetch(size_of_val(tail));
                 let from = source.map_or(&*tail, |source| &source[index * len..][..len]);
-                let mut v = reduce_input(a, load(l, from));
+                let mut v = load(l, from);
+                if input == Input::Any {
+                    v = reduce_input(a, v);
+                }
                 unroll!(PAIR in TAIL / 2 => {
                     let (x, y) = (a.import(v[2 * PAIR]), a.import(v[2 * PAIR + 1]));
                     [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
