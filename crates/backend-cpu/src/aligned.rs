@@ -1,38 +1,40 @@
 //! Words that start on a cache line, and scratch space made of them.
 
 use std::cell::RefCell;
-use std::ops::{Deref, DerefMut, Range};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
+use bytemuck::Zeroable;
 use ringmill_ntt_core::Result;
 use ringmill_ntt_core::memory::filled;
 
-use crate::simd::{LINE_BYTES, Word};
+use crate::simd::{LINE_BYTES, Line, Word};
 
 /// A fixed number of words, the first on a cache line.
 pub struct Aligned<W> {
-    padded: Vec<W>,
-    words: Range<usize>,
+    lines: Vec<Line>,
+    len: usize,
+    word: PhantomData<W>,
 }
 
 impl<W: Word> Aligned<W> {
     pub fn zeroed(len: usize) -> Result<Self> {
-        let padded = filled(W::zeroed(), len + LINE_BYTES / size_of::<W>())?;
-        let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<W>();
-        Ok(Self { padded, words: start..start + len })
+        let lines = filled(Line::zeroed(), len.div_ceil(LINE_BYTES / size_of::<W>()))?;
+        Ok(Self { lines, len, word: PhantomData })
     }
 }
 
-impl<W> Deref for Aligned<W> {
+impl<W: Word> Deref for Aligned<W> {
     type Target = [W];
 
     fn deref(&self) -> &[W] {
-        &self.padded[self.words.clone()]
+        &bytemuck::cast_slice(&self.lines)[..self.len]
     }
 }
 
-impl<W> DerefMut for Aligned<W> {
+impl<W: Word> DerefMut for Aligned<W> {
     fn deref_mut(&mut self) -> &mut [W] {
-        &mut self.padded[self.words.clone()]
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.len]
     }
 }
 

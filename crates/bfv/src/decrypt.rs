@@ -158,6 +158,7 @@ impl SecretKey {
 }
 
 /// Judges the noise in the low [`PLACES`] bits of each word.
+#[inline(never)] // So that `.ci/secrets` can tell its verdict from other branches on secrets.
 fn check_noise(words: &[u64], estimate: Estimate) -> Result<()> {
     let size = |&word: &u64| ((word as i32) << (32 - PLACES) >> (32 - PLACES)).abs();
     let peak = words.iter().map(size).fold(0, i32::max);

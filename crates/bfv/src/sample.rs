@@ -122,6 +122,7 @@ pub(crate) fn wipe<T: Copy + Default>(secret: &mut [T]) {
 ///
 /// The nonce is `poly` and `prime`. Each 64-bit word is cut to the prime's width, and skipped
 /// unless it is below the prime.
+#[inline(never)] // So that `.ci/secrets` can tell its branches from those on secrets.
 pub(crate) fn uniform(seed: &Seed, poly: u32, prime: u64, out: &mut [u64]) {
     let mut nonce = [0; 12];
     nonce[..4].copy_from_slice(&poly.to_le_bytes());

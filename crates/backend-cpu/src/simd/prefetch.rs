@@ -6,6 +6,16 @@
 /// Bytes in a cache line.
 pub const LINE_BYTES: usize = 64;
 
+/// The bytes of one cache line.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Line([u8; LINE_BYTES]);
+
+// SAFETY: it is bytes, with no padding.
+unsafe impl bytemuck::Zeroable for Line {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Line {}
+
 /// Addresses that a later loop will read, and that this one fetches a few lines a turn. Nothing is
 /// read through them, so they need borrow nothing.
 #[derive(Clone, Copy, Default)]
