@@ -14,6 +14,9 @@ use super::{isa, tile_len};
 use crate::aligned::with_scratch;
 use crate::pointwise::Converter;
 
+/// Takes a tile's columns, rows that hold each result's words from the lowest, and their length.
+type Sink<'a> = dyn FnMut(Range<usize>, &[u64], usize) + 'a;
+
 /// A planned reconstruction.
 pub struct Joiner {
     conversion: ConversionPlan,
@@ -68,14 +71,8 @@ impl Joiner {
         self.words
     }
 
-    /// Calls `sink` for each tile of `columns` in turn, with the tile's columns, rows that hold each
-    /// result's words from the lowest, and the length of those rows.
-    pub fn run(
-        &self,
-        residues: &[u64],
-        columns: Range<usize>,
-        sink: &mut dyn FnMut(Range<usize>, &[u64], usize),
-    ) -> Result<()> {
+    /// Calls `sink` for each tile of `columns` in turn.
+    pub fn run(&self, residues: &[u64], columns: Range<usize>, sink: &mut Sink<'_>) -> Result<()> {
         let (converter, primes) =
             (self.conversion.state::<Converter>()?, self.conversion.conversion().sources.len());
         let (n, rows) = (residues.len() / primes, Converter::weighed_rows(primes));

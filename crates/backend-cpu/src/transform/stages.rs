@@ -161,18 +161,24 @@ pub fn inverse_within<A: Butterflies>(
     units: usize,
 ) -> [Vector<A>; TAIL] {
     let l = a.lanes();
-    let mut units = units;
     unroll!(STEP in A::Lanes::COUNT.ilog2() as usize => {
-        let count = A::Lanes::COUNT >> STEP;
+        let (count, units) = (A::Lanes::COUNT >> STEP, units_within::<A>(units, STEP));
         unroll!(PAIR in TAIL / 2 => {
             let w = twiddles.load(l, (TAIL / 2 + PAIR) * count, count);
             let ([x, y], _) = inverse_butterfly(a, [v[2 * PAIR], v[2 * PAIR + 1]], w, units, A::CAPACITY / 2);
             [v[2 * PAIR], v[2 * PAIR + 1]] = l.unzip(x, y);
         });
-        // Sums and products now share vectors, under the larger bound.
-        units = sum_units(units, A::CAPACITY / 2);
     });
     v
+}
+
+/// The units after so many of those stages. Sums and products share vectors, under the sums' bound.
+#[inline(always)]
+fn units_within<A: Butterflies>(mut units: usize, stages: usize) -> usize {
+    for _ in 0..stages {
+        units = sum_units(units, A::CAPACITY / 2);
+    }
+    units
 }
 
 /// The inverse stages across the vectors of a tail, after [`inverse_within`] from `units`.
@@ -181,9 +187,9 @@ pub fn inverse_tail_across<A: Butterflies>(
     a: A,
     v: [Vector<A>; TAIL],
     twiddles: TailTwiddles<'_, WordOf<A>>,
-    mut units: usize,
+    units: usize,
 ) -> [Vector<A>; TAIL] {
-    unroll!(STEP in A::Lanes::COUNT.ilog2() as usize => { units = sum_units(units, A::CAPACITY / 2) });
+    let units = units_within::<A>(units, A::Lanes::COUNT.ilog2() as usize);
     inverse_across::<A, TAIL, false>(
         a,
         v,
