@@ -35,6 +35,7 @@ struct MultiplierManual;
 struct FieldsManual;
 
 pub use lookup::{device, devices};
+#[doc(no_inline)]
 pub use num_bigint::{BigInt, BigUint};
 pub use ringmill_backend_cpu::{Ntt, Ntt32, Ntt32Builder, NttBuilder};
 #[cfg(feature = "fpga")]

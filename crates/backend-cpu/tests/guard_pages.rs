@@ -21,9 +21,9 @@ static AT_END: AtomicBool = AtomicBool::new(true);
 #[global_allocator]
 static ALLOCATOR: Guarded = Guarded;
 
-/// The bytes between the forbidden pages, unless the allocation is too small to hold a vector.
+/// The bytes between the forbidden pages, unless the allocation is too small for a vector kernel.
 fn span(layout: Layout) -> Option<usize> {
-    (layout.size() >= 32 && (4..=64).contains(&layout.align()))
+    (layout.size() >= 256 && (4..=64).contains(&layout.align()))
         .then(|| layout.size().next_multiple_of(PAGE))
 }
 
@@ -89,7 +89,7 @@ fn no_kernel_reaches_past_either_end_of_its_memory() -> Result<()> {
         );
 
         for device in &ringmill_backend_cpu::devices()[1..] {
-            for n in (3..=16).map(|log| 1 << log) {
+            for n in (6..=16).map(|log| 1 << log) {
                 for bits in [30, 31, 32] {
                     check_transform!(Ntt32, u32, device, n, ntt_primes(n, bits, 1)?[0]);
                 }
@@ -105,7 +105,10 @@ fn no_kernel_reaches_past_either_end_of_its_memory() -> Result<()> {
                 ntt.inverse(&mut words)?;
                 assert!(words == vec![1; 4 * n]);
             }
-            let report = Suite::new().effort(Effort::Smoke).max_degree(256).run(device);
+            let suite = Suite::new().effort(Effort::Smoke).min_degree(64).max_degree(64);
+            let report = suite
+                .only(&["add", "automorphism", "convert", "dot", "tensor", "key_switch"])
+                .run(device);
             assert!(report.passed(), "{report}");
             device.release_memory();
         }

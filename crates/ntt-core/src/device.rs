@@ -6,6 +6,15 @@ use crate::memory::Pool;
 use crate::{Backend, DeviceInfo, ErrorKind, Result, ensure};
 
 /// Where polynomials live and work is done. Cheap to clone; clones are equal.
+///
+/// ```
+/// # let device = ringmill_ntt_core::reference::device();
+/// // `ringmill::device("auto")` gives one, and `ringmill::devices()` all that are present.
+/// let widest = ringmill_ntt_core::ntt_primes(1024, device.info().max_modulus_bits, 1)?;
+/// let ring = ringmill_ntt_core::Ring::new(&device, 1024, &widest)?;
+/// assert_eq!(ring.device(), &device);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device {
     shared: Arc<Shared>,

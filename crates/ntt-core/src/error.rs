@@ -6,6 +6,14 @@ use std::fmt;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. The message says what was given, why it cannot work, and what would.
+///
+/// ```
+/// # use ringmill_ntt_core::{ErrorKind, Ring};
+/// # let device = ringmill_ntt_core::reference::device();
+/// let error = Ring::new(&device, 4096, &[12289]).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::InvalidModulus);
+/// assert!(error.to_string().contains("40961"), "it names a prime that works");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

@@ -9,6 +9,9 @@
 //! - [`field`]: transforms over prime fields of any width, a second and optional trait.
 //! - [`reference`](mod@reference): the backend that defines every result.
 //! - [`Device`], [`Ring`] and [`Poly`]: what users hold.
+//!
+//! What these pages show is for the writers of backends, and keeps working. Items that they hide serve
+//! ringmill's own crates, and may change.
 
 pub mod arithmetic;
 pub mod backend;

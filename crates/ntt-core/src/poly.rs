@@ -18,6 +18,15 @@ pub enum Eval {}
 ///
 /// The operands of an operation must come from equal rings and hold as many polynomials as each
 /// other, except that a batch of one is broadcast. An operation that is refused changes nothing.
+///
+/// ```
+/// # let device = ringmill_ntt_core::reference::device();
+/// # let ring = ringmill_ntt_core::Ring::new(&device, 4, &[17])?;
+/// // Modulo x^4 + 1 and 17. Transform once, compute word by word, and transform back.
+/// let (a, b) = (ring.poly(&[1, 2, 0, 0])?.into_eval()?, ring.poly(&[0, 0, 1, 0])?.into_eval()?);
+/// assert_eq!(a.mul(&a)?.add(&b.mul(&b)?)?.into_coeff()?.to_vec()?, [0, 4, 4, 0]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 pub struct Poly<F = Coeff> {
     ring: Ring,
     buffer: Buffer,

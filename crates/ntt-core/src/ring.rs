@@ -8,6 +8,16 @@ use crate::{Coeff, Device, Eval, Poly, Result, ensure};
 /// Polynomials modulo `x^n + 1` and a product of primes, with their tables on a device.
 ///
 /// Cheap to clone. Two rings are equal if their devices, degrees, primes, roots and wraps are.
+///
+/// ```
+/// # use ringmill_ntt_core::{Ring, ntt_primes};
+/// # let device = ringmill_ntt_core::reference::device();
+/// let ring = Ring::new(&device, 4, &ntt_primes(4, 50, 2)?)?;
+/// // 1 + x, modulo each of the two primes.
+/// let a = ring.poly(&[1, 1, 0, 0, 1, 1, 0, 0])?;
+/// assert_eq!(a.mul(&a)?.to_vec()?, [1, 2, 1, 0, 1, 2, 1, 0]);
+/// # Ok::<(), ringmill_ntt_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Ring {
     pub(crate) plan: RingPlan,

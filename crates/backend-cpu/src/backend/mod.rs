@@ -1,6 +1,7 @@
 //! The `cpu` devices.
 
 mod automorphism;
+mod dot;
 mod key_switch;
 mod rows;
 mod tensor;
@@ -256,19 +257,7 @@ impl Backend for Cpu {
     }
 
     fn dot(&self, call: Dot<'_>) -> Result<()> {
-        /// Terms in one pass: more streams than this defeat the prefetchers.
-        const GROUP: usize = 8;
-        let limbs = limbs(call.ring)?;
-        for_each_row(call.out, call.terms.len(), |poly, limb, out| {
-            for (index, group) in call.terms.chunks(GROUP).enumerate() {
-                let mut rows = [(None, &[][..]); GROUP];
-                for (rows, &(a, b)) in rows.iter_mut().zip(group) {
-                    *rows = (Some(Rows::of(a)?.row(poly, limb)), Rows::of(b)?.row(poly, limb));
-                }
-                limbs[limb].pointwise.on(out.len()).dot(out, &rows[..group.len()], index > 0);
-            }
-            Ok(())
-        })
+        dot::run(call)
     }
 }
 

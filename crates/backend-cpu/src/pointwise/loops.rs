@@ -8,6 +8,9 @@ use crate::simd::{Ahead, Lanes, LongLanes, unroll};
 /// An input row, or `None` for the output itself.
 pub type Operand<'a> = Option<&'a [u64]>;
 
+/// The rows `([a₀, a₁], b)`.
+pub type PairTerm<'a> = ([&'a [u64]; 2], &'a [u64]);
+
 /// The weights of some rows, in the same form as those rows.
 #[derive(Clone, Copy)]
 pub enum Weights<'a> {
@@ -34,6 +37,9 @@ pub trait Loops: Send + Sync {
     fn scale(&self, out: &mut [u64], a: Operand<'_>, scalar: u64);
     /// `out = Σ a·b`, plus `out` if `accumulate`.
     fn dot(&self, out: &mut [u64], terms: &[(Operand<'_>, &[u64])], accumulate: bool);
+    /// The same for two outputs, whose terms `([a₀, a₁], b)` share `b`. It is read once, and fetched
+    /// ahead.
+    fn dot_pair(&self, outs: [&mut [u64]; 2], terms: &[PairTerm<'_>], accumulate: bool);
     /// `rows = (a₀b₀, a₀b₁ + a₁b₀, a₁b₁)` for `rows = (a₀, a₁, b₀)`.
     fn tensor(&self, rows: [&mut [u64]; 3], b1: &[u64]);
 
@@ -227,6 +233,44 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
                         sum.mul_add(a, load_step(l, x.unwrap_or(out), at), load_step(l, y, at));
                     }
                     store_step(l, out, at, sum.finish(a));
+                }
+            },
+        );
+    }
+
+    fn dot_pair(&self, outs: [&mut [u64]; 2], terms: &[PairTerm<'_>], accumulate: bool) {
+        /// How far ahead `b` is fetched, in words: some 100 ns of a pass over eight terms.
+        const LEAD: usize = 128;
+        self.lanes().enter(
+            #[inline(always)]
+            move || {
+                // Sum `K` is vector `K % each` of output `K / each`. Scalar sums take turns.
+                let (a, l, count) = (*self, self.lanes(), A::Lanes::COUNT);
+                let each = width::<A::Lanes>().div_ceil(2);
+                let (step, turns) = (each * count, 2 * each / width::<A::Lanes>());
+                for at in (0..outs[0].len() / step).map(|index| index * step) {
+                    for turn in 0..turns {
+                        let mut v = [l.splat(0); WIDTH];
+                        if accumulate {
+                            unroll!(K in width::<A::Lanes>() => {
+                                v[K] = l.load(&outs[turn + K / each][at..][..step][K % each * count..]);
+                            });
+                        }
+                        let mut sum = Accumulator::new(a, v);
+                        for &(rows, shared) in terms {
+                            let (shared, mut y) = (&shared[at..at + step], v);
+                            Ahead::new(shared).later(LEAD * size_of::<u64>()).fetch(size_of_val(shared));
+                            unroll!(K in width::<A::Lanes>() => {
+                                v[K] = l.load(&rows[turn + K / each][at..at + step][K % each * count..]);
+                                y[K] = l.load(&shared[K % each * count..]);
+                            });
+                            sum.mul_add(a, v, y);
+                        }
+                        let v = sum.finish(a);
+                        unroll!(K in width::<A::Lanes>() => {
+                            l.store(&mut outs[turn + K / each][at..][..step][K % each * count..], v[K]);
+                        });
+                    }
                 }
             },
         );

@@ -32,7 +32,13 @@ impl Ahead {
 
     /// As many addresses again, from where these end.
     pub fn following(self) -> Self {
-        Self { address: self.address.wrapping_add(self.bytes), ..self }
+        self.later(self.bytes)
+    }
+
+    /// As many addresses, `bytes` further on.
+    #[inline(always)]
+    pub fn later(self, bytes: usize) -> Self {
+        Self { address: self.address.wrapping_add(bytes), ..self }
     }
 
     /// Starts to fetch the next `bytes`, if that many remain, and moves past them.

@@ -10,6 +10,7 @@ pub fn reverse_bits(index: usize, len: usize) -> usize {
 ///
 /// Write an index as `(row, tile, column)`, with rows and columns of equal width. Reversal transposes
 /// each tile into its mirror image, so whole cache lines are read and written.
+#[doc(hidden)]
 pub fn permute_bit_reversed<T: Copy>(items: &mut [T]) {
     const SIDE: usize = 16;
     const MIRROR: [usize; SIDE] = [0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15];

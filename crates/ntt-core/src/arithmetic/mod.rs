@@ -16,6 +16,7 @@ pub use transform::{TransformSpec, check_degree};
 
 /// `x − bound` if `x ≥ bound`, else `x`, without a branch. Needs `x < 2·bound ≤ 2^64`.
 #[inline(always)]
+#[doc(hidden)]
 pub fn subtract_if_above(x: u64, bound: u64) -> u64 {
     let (difference, borrowed) = x.overflowing_sub(bound);
     std::hint::select_unpredictable(borrowed, x, difference)

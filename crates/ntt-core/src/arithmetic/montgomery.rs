@@ -4,6 +4,7 @@ use super::{Modulus, mul_high, subtract_modulo};
 
 /// An odd modulus with its inverse modulo `2^64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Montgomery {
     q: u64,
     inverse: u64,

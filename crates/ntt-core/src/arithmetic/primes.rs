@@ -59,6 +59,7 @@ pub fn ntt_primes(degree: usize, bits: u32, count: usize) -> Result<Vec<u64>> {
 
 /// The nearest primes of up to 62 bits that are 1 modulo `order`: the one below `value` and the one
 /// above, where they exist. An order of 0 has none.
+#[doc(hidden)]
 pub fn nearest_primes(value: u64, order: u64) -> Vec<u64> {
     nearest_primes_up_to(value, order, (1 << MAX_MODULUS_BITS) - 1)
 }

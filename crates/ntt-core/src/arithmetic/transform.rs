@@ -89,6 +89,7 @@ impl TransformSpec {
     ///
     /// The first stages are the first transform, down each column. Then word `i` of row `r` is
     /// multiplied by `θ_r^i`, and each row takes the second transform. The `θ_r` come last.
+    #[doc(hidden)]
     pub fn four_step(&self, len: usize) -> (Self, Self, Vec<u64>) {
         let (q, rows) = (&self.modulus, self.degree / len);
         let (first, step) =
@@ -174,6 +175,7 @@ fn reversed_powers(q: &Modulus, first: u64, step: u64, len: usize) -> Vec<u64> {
 }
 
 /// Refuses a degree that is not a power of two from 2 to `limit`.
+#[doc(hidden)]
 pub fn check_degree(degree: usize, limit: usize) -> Result<()> {
     ensure!(
         degree <= limit,

@@ -1,0 +1,48 @@
+//! Sums of word-by-word products, a few terms at a time.
+
+use ringmill_ntt_core::Result;
+use ringmill_ntt_core::composite::Dot;
+
+use super::rows::{Rows, for_each_item, for_each_pair, for_each_row, limbs};
+
+/// Terms in one pass: more streams than this defeat the prefetchers.
+const GROUP: usize = 8;
+
+pub fn run(call: Dot<'_>) -> Result<()> {
+    let (limbs, polys) = (limbs(call.ring)?, call.out.layout().polys);
+    if call.terms.iter().all(|(_, b)| polys.is_multiple_of(2 * b.layout().polys)) {
+        return in_pairs(call);
+    }
+    for_each_row(call.out, call.terms.len(), |poly, limb, out| {
+        for (index, group) in call.terms.chunks(GROUP).enumerate() {
+            let mut rows = [(None, &[][..]); GROUP];
+            for (rows, &(a, b)) in rows.iter_mut().zip(group) {
+                *rows = (Some(Rows::of(a)?.row(poly, limb)), Rows::of(b)?.row(poly, limb));
+            }
+            limbs[limb].pointwise.on(out.len()).dot(out, &rows[..group.len()], index > 0);
+        }
+        Ok(())
+    })
+}
+
+/// Both halves of the output meet the same `b`, as a ciphertext's components meet a plaintext.
+fn in_pairs(call: Dot<'_>) -> Result<()> {
+    let (limbs, n, half) = (limbs(call.ring)?, call.ring.degree(), call.out.layout().polys / 2);
+    for_each_item(call.out, 2 * limbs.len() * call.terms.len(), |item, outs, shared| {
+        for_each_pair(outs, n, shared, &|limb, [first, second]| {
+            for (index, group) in call.terms.chunks(GROUP).enumerate() {
+                let mut rows = [([&[][..]; 2], &[][..]); GROUP];
+                for (rows, &(a, b)) in rows.iter_mut().zip(group) {
+                    let (a, b) = (Rows::of(a)?, Rows::of(b)?);
+                    *rows = ([a.row(item, limb), a.row(half + item, limb)], b.row(item, limb));
+                }
+                limbs[limb].pointwise.on(n).dot_pair(
+                    [first, second],
+                    &rows[..group.len()],
+                    index > 0,
+                );
+            }
+            Ok(())
+        })
+    })
+}
