@@ -1,6 +1,6 @@
 //! The planner keeps its promises, and the security table is enforced.
 //!
-//! The deep cases are ignored here, and run by `.ci/bfv` in release mode.
+//! The deep cases are ignored here, and run by `.ci/deep` in release mode.
 
 use ringmill_bfv::{Ciphertext, Params, ParamsBuilder, Security};
 use ringmill_ntt_core::{ErrorKind, Result};
@@ -76,13 +76,13 @@ fn shallow_promises_decrypt() -> Result<()> {
 }
 
 #[test]
-#[ignore = "deep: .ci/bfv runs it in release mode"]
+#[ignore = "deep: .ci/deep runs it in release mode"]
 fn deep_promises_decrypt_for_small_moduli() -> Result<()> {
     assert_promises(&[(2, &[12, 20, 30, 40, 44]), (3, &[10, 40]), (256, &[8, 16, 28, 40])])
 }
 
 #[test]
-#[ignore = "deep: .ci/bfv runs it in release mode"]
+#[ignore = "deep: .ci/deep runs it in release mode"]
 fn deep_promises_decrypt_for_large_moduli() -> Result<()> {
     assert_promises(&[
         (65537, &[6, 12, 20, 30, 40]),
@@ -125,7 +125,7 @@ fn seals_small_sizes_survive_as_many_squarings_as_there() -> Result<()> {
 }
 
 #[test]
-#[ignore = "deep: .ci/bfv runs it in release mode"]
+#[ignore = "deep: .ci/deep runs it in release mode"]
 fn seals_large_sizes_survive_as_many_squarings_as_there() -> Result<()> {
     assert_matches_seal(&[(16384, 438, 12), (32768, 881, 25)])
 }
