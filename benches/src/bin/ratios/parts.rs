@@ -106,7 +106,8 @@ pub fn scaling(device: &Device) -> Result<String> {
         for &bits in &transforms::WIDTHS[1..] {
             let mut cells = vec![format!("{bits} bits")];
             for log in [20, 24] {
-                cells.extend(scaling::sizes(device, bits, log)?.map(|mut race| ratio(race.run())));
+                let times = scaling::sizes(device, bits, log)?.map(|mut race| race.run());
+                cells.extend(times.map(|[small, large]| figure(large / small)));
             }
             table += &row(cells);
         }
