@@ -61,12 +61,7 @@ impl SecretKey {
     /// `c₀ + c₁s + c₂s² + …` for each ciphertext, as coefficients.
     fn phase(&self, x: &Encrypted) -> Result<Buffer> {
         self.context.params().check_same(x.context.params(), "ciphertext")?;
-        ensure!(
-            x.noise.tag.and(self.tag) != KeyTag::MIXED,
-            NoiseExhausted,
-            "the ciphertext, or an operand or evaluation key that went into it, is from another \
-             secret key: make them all from this one"
-        );
+        check_tags(x.noise.tag, self.tag)?;
         ensure!(
             !x.noise.known || x.noise.budget() > 0,
             NoiseExhausted,
@@ -155,6 +150,17 @@ impl SecretKey {
         }
         Ok(most)
     }
+}
+
+#[inline(never)] // So that `.ci/secrets` can tell these branches, on public tags, from those on secrets.
+fn check_tags(ciphertext: KeyTag, key: KeyTag) -> Result<()> {
+    ensure!(
+        ciphertext.and(key) != KeyTag::MIXED,
+        NoiseExhausted,
+        "the ciphertext, or an operand or evaluation key that went into it, is from another \
+             secret key: make them all from this one"
+    );
+    Ok(())
 }
 
 /// Judges the noise in the low [`PLACES`] bits of each word.

@@ -8,7 +8,7 @@ fn main() -> ringmill_ntt_core::Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let device = ringmill_backend_cpu::device(&args[0])?;
     // Each arithmetic, and both ways to round.
-    for (prime_bits, plain_bits) in [([46, 46, 46], 17), ([50, 50, 50], 20), ([60, 60, 62], 50)] {
+    for (prime_bits, plain_bits) in [([46, 46, 46], 17), ([50, 50, 50], 20), ([60, 60, 60], 50)] {
         let builder = Params::builder().degree(8192).slot_prime_bits(plain_bits);
         let params = builder.prime_bits(&prime_bits).special_prime_bits(&[30]).build()?;
         let ctx = Context::new(&params, &device)?;
