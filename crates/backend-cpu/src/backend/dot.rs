@@ -7,6 +7,8 @@ use super::rows::{Rows, for_each_item, for_each_pair, for_each_row, limbs};
 
 /// Terms in one pass: more streams than this defeat the prefetchers.
 const GROUP: usize = 8;
+/// The same for pairs, whose terms have three streams.
+const PAIR_GROUP: usize = 4;
 
 pub fn run(call: Dot<'_>) -> Result<()> {
     let (limbs, polys) = (limbs(call.ring)?, call.out.layout().polys);
@@ -30,8 +32,8 @@ fn in_pairs(call: Dot<'_>) -> Result<()> {
     let (limbs, n, half) = (limbs(call.ring)?, call.ring.degree(), call.out.layout().polys / 2);
     for_each_item(call.out, 2 * limbs.len() * call.terms.len(), |item, outs, shared| {
         for_each_pair(outs, n, shared, &|limb, [first, second]| {
-            for (index, group) in call.terms.chunks(GROUP).enumerate() {
-                let mut rows = [([&[][..]; 2], &[][..]); GROUP];
+            for (index, group) in call.terms.chunks(PAIR_GROUP).enumerate() {
+                let mut rows = [([&[][..]; 2], &[][..]); PAIR_GROUP];
                 for (rows, &(a, b)) in rows.iter_mut().zip(group) {
                     let (a, b) = (Rows::of(a)?, Rows::of(b)?);
                     *rows = ([a.row(item, limb), a.row(half + item, limb)], b.row(item, limb));

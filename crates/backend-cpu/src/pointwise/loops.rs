@@ -239,7 +239,7 @@ impl<A: Sums<Lanes: LongLanes>> Loops for A {
     }
 
     fn dot_pair(&self, outs: [&mut [u64]; 2], terms: &[PairTerm<'_>], accumulate: bool) {
-        /// How far ahead `b` is fetched, in words: some 100 ns of a pass over eight terms.
+        /// How far ahead `b` is fetched, in words.
         const LEAD: usize = 128;
         self.lanes().enter(
             #[inline(always)]
