@@ -48,13 +48,20 @@ fn arkworks(words: &[u64]) -> Option<Job> {
 /// # Safety
 /// `name` must be a C string, and `words` must point to `len` words.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn peer_new(name: *const c_char, width: usize, words: *const u64, len: usize) -> Option<Box<Job>> {
+pub unsafe extern "C" fn peer_new(
+    name: *const c_char,
+    width: usize,
+    words: *const u64,
+    len: usize,
+) -> Option<Box<Job>> {
     // SAFETY: the caller's promise.
     let (name, words) = unsafe { (CStr::from_ptr(name), std::slice::from_raw_parts(words, len)) };
     Some(Box::new(match name.to_str().ok()? {
         "Radix2Bowers" => plonky3::<Radix2Bowers>(words, width, |matrix| matrix),
         "Radix2Dit" => plonky3::<Radix2Dit<_>>(words, width, |matrix| matrix),
-        "Radix2DitParallel" => plonky3::<Radix2DitParallel<_>>(words, width, |view| view.bit_reverse_rows()),
+        "Radix2DitParallel" => {
+            plonky3::<Radix2DitParallel<_>>(words, width, |view| view.bit_reverse_rows())
+        }
         "Radix2DFTSmallBatch" => plonky3::<Radix2DFTSmallBatch<_>>(words, width, |matrix| matrix),
         "ark-poly" => arkworks(words)?,
         _ => return None,
