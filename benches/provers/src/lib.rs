@@ -13,7 +13,10 @@ use p3_matrix::bitrev::BitReversibleMatrix;
 use p3_matrix::dense::RowMajorMatrix;
 
 /// Transforms its data in place, and fills the slice if that is not empty.
-pub struct Job(Box<dyn FnMut(&mut [u64])>);
+pub struct Job(Box<Run>);
+
+/// Does the job, and writes its result to the words given, if any.
+type Run = dyn FnMut(&mut [u64]);
 
 /// `width` polynomials as the columns of a matrix. `settle` takes the result as it lies in memory.
 fn plonky3<D: TwoAdicSubgroupDft<Goldilocks> + 'static>(
